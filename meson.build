@@ -1,0 +1,37 @@
+project('perch', 'c',
+  version: '0.1.0',
+  license: 'GPL-2.0-or-later',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'optimization=2', 'debug=true'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DPERCH_VERSION="@0@"'.format(meson.project_version()),
+  '-Wno-unused-parameter',
+  '-Wshadow',
+  '-Wmissing-prototypes',
+  '-Wstrict-prototypes',
+  '-Wvla',
+  language: 'c')
+
+# Each layer's meson.build adds to these.
+sources = []
+libraries = []
+foreach layer : ['base', 'kernel', 'binary', 'perfdata', 'capture', 'model', 'pipeline',
+                 'analysis', 'view']
+  subdir('src' / layer)
+endforeach
+subdir('src/cmd')
+
+includes = include_directories('src')
+layers = declare_dependency(
+  link_with: static_library('layers', sources, include_directories: includes,
+                            dependencies: libraries, pic: false),
+  include_directories: includes,
+  dependencies: libraries)
+
+executable('perch', command_sources, dependencies: layers, install: true)
+
+subdir('tests/unit')

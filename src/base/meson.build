@@ -1,0 +1,20 @@
+sources += files(
+  'alloc.c',
+  'arena.c',
+  'cursor.c',
+  'error.c',
+  'file.c',
+  'hash.c',
+  'interner.c',
+  'map.c',
+  'options.c',
+  'output.c',
+  'parallel.c',
+  'parse.c',
+  'progress.c',
+  'suggest.c',
+  'text.c',
+  'text_escape.c',
+  'vector.c',
+)
+libraries += [dependency('threads'), cc.find_library('m')]

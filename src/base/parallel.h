@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Spreads independent pieces of work over threads.
+#pragma once
+
+#include "base/types.h"
+
+// The CPUs that this process may run on.
+unsigned parallel_usable_cpus(void);
+
+// Calls work(context, index) for each index below `count`, starting them in ascending order on
+// up to `jobs` threads, of which the caller is one. Returns when all are done.
+void parallel_for(unsigned jobs, size_t count, void (*work)(void *context, size_t index),
+		  void *context);

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/parse.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+
+// Keeps "0-4000000000" from filling memory.
+#define LONGEST_NUMBER_LIST (UINT32_C(1) << 22)
+
+void string_list_split(struct string_list *list, const char *string, const char *separators)
+{
+	while (*string) {
+		const char *next = string + strcspn(string, separators), *end = next;
+
+		while (string < end && isspace((u8)*string))
+			string++;
+		while (string < end && isspace((u8)end[-1]))
+			end--;
+		if (string < end)
+			vector_push(list, xstrndup(string, end - string));
+		string = *next ? next + 1 : next;
+	}
+}
+
+bool string_list_contains(const struct string_list *list, const char *string)
+{
+	vector_for_each(item, list) {
+		if (!strcmp(*item, string))
+			return true;
+	}
+	return false;
+}
+
+void string_list_deinit(struct string_list *list)
+{
+	vector_for_each(item, list)
+		free(*item);
+	vector_deinit(list);
+}
+
+bool parse_u64(const char *string, u64 *value)
+{
+	char *end;
+
+	if (!isdigit((u8)*string))
+		return false;
+	errno = 0;
+	*value = strtoull(string, &end, strncasecmp(string, "0x", 2) ? 10 : 16);
+	return !errno && !*end;
+}
+
+bool parse_s64(const char *string, s64 *value)
+{
+	bool negative = *string == '-';
+	u64 magnitude;
+
+	if (!parse_u64(string + negative, &magnitude) || magnitude > (u64)INT64_MAX + negative)
+		return false;
+	*value = (s64)(negative ? -magnitude : magnitude);
+	return true;
+}
+
+bool parse_double(const char *string, double *value)
+{
+	char *end;
+
+	*value = strtod(string, &end);
+	return end != string && !*end && isfinite(*value);
+}
+
+struct error *parse_number_ranges(const char *string, u32 largest, struct u32_list *numbers)
+{
+	AUTO_STRING_LIST ranges = { 0 };
+
+	string_list_split(&ranges, string, ",");
+	vector_for_each(range, &ranges) {
+		const char *dash = strchr(*range, '-');
+		AUTO_FREE char *start = xstrndup(*range, strcspn(*range, "-"));
+		u64 first, last;
+
+		if (!parse_u64(start, &first) || !parse_u64(dash ? dash + 1 : start, &last) ||
+		    first > last)
+			return error_create("'%s' is not a number or a range such as 2-4", *range);
+		if (last > largest)
+			return error_create("'%s' goes past %u, the largest allowed", *range,
+					    largest);
+		if (numbers->count + (last - first) >= LONGEST_NUMBER_LIST)
+			return error_create("the list has over %u numbers", LONGEST_NUMBER_LIST);
+		for (u64 number = first; number <= last; number++)
+			vector_push(numbers, number);
+	}
+	return NULL;
+}

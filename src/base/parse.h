@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Strict parsing of the numbers and lists that people type.
+#pragma once
+
+#include "base/error.h"
+#include "base/vector.h"
+
+// Strings that the list owns. A zeroed list is empty.
+struct string_list {
+	VECTOR_OF(char *);
+};
+
+// Appends the non-empty pieces of `string` between any of `separators`, without outer blanks.
+void string_list_split(struct string_list *list, const char *string, const char *separators);
+bool string_list_contains(const struct string_list *list, const char *string);
+void string_list_deinit(struct string_list *list);
+#define AUTO_STRING_LIST CLEANUP(string_list_deinit) struct string_list
+
+// Each takes the whole string or fails. Integers are decimal, or hexadecimal after "0x".
+bool parse_u64(const char *string, u64 *value);
+bool parse_s64(const char *string, s64 *value);
+bool parse_double(const char *string, double *value);
+
+// Appends the numbers of a list such as "0,2-4", none of which may exceed `largest`.
+struct error *parse_number_ranges(const char *string, u32 largest, struct u32_list *numbers)
+	MUST_CHECK;
+
+static inline bool starts_with(const char *string, const char *prefix)
+{
+	return !strncmp(string, prefix, strlen(prefix));
+}
+
+static inline bool ends_with(const char *string, const char *suffix)
+{
+	size_t size = strlen(string), suffix_size = strlen(suffix);
+
+	return size >= suffix_size && !strcmp(string + size - suffix_size, suffix);
+}

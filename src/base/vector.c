@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/vector.h"
+
+void *vector_grow_items(void *items, size_t *capacity, size_t needed, size_t item_size)
+{
+	*capacity = MAX(needed, MAX(*capacity * 2, (size_t)8));
+	return xreallocarray(items, *capacity, item_size);
+}

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A module is one piece of code that can be mapped: an ELF file, the kernel, a kernel module.
+// Everything about it is loaded on first use. Any thread may ask; the answers never change and
+// live as long as the module set.
+#pragma once
+
+#include "base/build_id.h"
+#include "base/error.h"
+
+enum arch { ARCH_UNKNOWN, ARCH_X86_64, ARCH_X86, ARCH_AARCH64, ARCH_ARM };
+
+// From a machine name as uname gives it.
+enum arch arch_from_name(const char *machine);
+
+// The kind says what an "offset" in the module is.
+enum module_kind {
+	// An offset into the file.
+	MODULE_FILE,
+	MODULE_VDSO,
+	// The address at the time of recording.
+	MODULE_KERNEL,
+	// The distance from the address at which it was loaded.
+	MODULE_KERNEL_MODULE,
+	// Anonymous executable memory, whose path is its process's perf-PID.map: the address.
+	MODULE_JIT,
+	// Code that the kernel made, such as a BPF program: one symbol, which starts at offset 0.
+	MODULE_GENERATED,
+	// Memory with no file behind it: the address.
+	MODULE_ANONYMOUS,
+};
+
+// What a recording says about a module.
+struct module_identity {
+	enum module_kind kind;
+	// As perf shows it in full: "/usr/bin/ls", "[kernel.kallsyms]", "[vdso]".
+	const char *path;
+	struct build_id build_id;
+	// MODULE_KERNEL: a symbol ("_text") and where it was, which give the KASLR slide.
+	// MODULE_KERNEL_MODULE: no symbol, and the address at which it was loaded.
+	const char *anchor_symbol;
+	u64 anchor_address;
+	// MODULE_GENERATED: its length.
+	u64 size;
+};
+
+struct module {
+	struct module_identity identity;
+	// The short name: "ls", "[kernel.kallsyms]", "[ext4]", "[JIT] tid 12".
+	const char *name;
+	// 0, 1, 2, ... in order of creation.
+	u32 index;
+	struct module_contents *contents;
+};
+
+struct symbol_settings {
+	// The root under which binaries are looked for, or NULL.
+	const char *symfs;
+	// Where kernel symbols come from instead of the running kernel, or NULL.
+	const char *kallsyms;
+	const char *vmlinux;
+	bool no_demangle;
+	bool demangle_kernel;
+	// No warnings about missing or mismatched binaries.
+	bool quiet;
+};
+
+// Where the recording was made; NULL if it does not say. With no build id to go by, these
+// decide whether the running kernel and its vDSO may stand for the recorded ones.
+struct recorded_host {
+	const char *arch;
+	const char *kernel_release;
+	const char *hostname;
+};
+
+struct symbol {
+	// Demangled, if the settings ask for that.
+	const char *name;
+	// Offsets in the module; `end` is exclusive.
+	u64 start;
+	u64 end;
+	// The ELF binding: STB_LOCAL, STB_GLOBAL or STB_WEAK.
+	u8 binding;
+};
+
+// One level of the source code at an offset.
+struct source_frame {
+	// NULL if the debug information has no name.
+	const char *function;
+	// The full path; NULL if unknown.
+	const char *file;
+	u32 line;
+};
+
+// Innermost first: all but the last were inlined into the one after.
+struct source_frames {
+	const struct source_frame *items;
+	size_t count;
+};
+
+// The settings and host are copied; the strings in them must outlive the set.
+struct module_set *module_set_create(const struct symbol_settings *settings,
+				     const struct recorded_host *host);
+void module_set_destroy(struct module_set *set);
+// The one module with this identity, which is copied. Opens nothing. For one thread at a time.
+struct module *module_set_intern(struct module_set *set, const struct module_identity *identity);
+
+static inline bool module_is_kernel(const struct module *module)
+{
+	enum module_kind kind = module->identity.kind;
+
+	return kind == MODULE_KERNEL || kind == MODULE_KERNEL_MODULE || kind == MODULE_GENERATED;
+}
+
+// Does now the slow loading that the first module_find_symbol() would do.
+void module_load_symbols(struct module *module);
+// NULL if there is none. The same symbol is always the same pointer.
+const struct symbol *module_find_symbol(struct module *module, u64 offset);
+// No frames if there is no debug information for the offset.
+struct source_frames module_find_source(struct module *module, u64 offset);

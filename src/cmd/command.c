@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cmd/command.h"
+
+#include "base/parse.h"
+
+static void format_help(const struct command *command, struct text *out)
+{
+	AUTO_STRING_LIST forms = { 0 };
+
+	string_list_split(&forms, command->usage, "\n");
+	text_append_char(out, '\n');
+	vector_for_each(form, &forms)
+		text_printf(out, " %s perch %s %s\n",
+			    form == forms.items ? "Usage:" : "   or:", command->name, *form);
+	text_printf(out, "\n %s.\n\n", command->summary);
+	options_format_help(command->options, out);
+	text_append_char(out, '\n');
+}
+
+struct error *invocation_usage_error(struct invocation *invocation, struct error *error)
+{
+	invocation->status = EXIT_USAGE;
+	return error_hint(error, "See 'perch %s -h' for its options.", invocation->command->name);
+}
+
+bool invocation_parse(struct invocation *invocation, void *settings)
+{
+	const struct command *command = invocation->command;
+	struct arguments *arguments = &invocation->arguments;
+	enum options_request request;
+	struct error *error =
+		options_parse(command->options, settings, command->operands == OPERANDS_WORKLOAD,
+			      arguments, &request);
+
+	if (request == REQUEST_HELP)
+		format_help(command, &invocation->output.text);
+	else if (request == REQUEST_LIST)
+		options_format_list(command->options, &invocation->output.text);
+	else if (!error && command->operands == OPERANDS_NONE && arguments->count)
+		error = error_create("unexpected argument '%s'", arguments->words[0]);
+	if (!error)
+		return request == REQUEST_RUN;
+	error_report(invocation_usage_error(invocation, error));
+	return false;
+}

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What a command is. Each lives in a file of its own and has a row in main.c.
+#pragma once
+
+#include "base/options.h"
+#include "base/output.h"
+
+#define EXIT_USAGE 129
+
+// One run of a command.
+struct invocation {
+	const struct command *command;
+	// The words after the command's name; after invocation_parse(), only the operands.
+	struct arguments arguments;
+	// The whole command line, untouched, for recordings to keep.
+	struct arguments command_line;
+	// Finished by main(), after the command returns.
+	struct output output;
+	// The exit status. If it is left at 0, an error makes it 1.
+	int status;
+};
+
+enum operands { OPERANDS_NONE, OPERANDS_ANY, OPERANDS_WORKLOAD };
+
+struct command {
+	const char *name;
+	const char *summary;
+	// What follows "perch NAME" in the help; one line for each form.
+	const char *usage;
+	const struct option_spec *options;
+	enum operands operands;
+	// Long output goes to a pager on a terminal.
+	bool pages;
+	struct error *(*run)(struct invocation *invocation);
+};
+
+// Parses the command's options into `settings`, which holds the defaults. Returns false if the
+// command has nothing left to do, because help or a usage error was given.
+bool invocation_parse(struct invocation *invocation, void *settings) MUST_CHECK;
+// Marks `error` as a mistake on the command line, and returns it.
+struct error *invocation_usage_error(struct invocation *invocation, struct error *error) MUST_CHECK;
+
+extern const struct command evlist_command;
+extern const struct command record_command;
+extern const struct command report_command;
+extern const struct command script_command;
+extern const struct command version_command;

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Reads the options that come before the command's name, and runs the command.
+#include <errno.h>
+
+#include "base/parse.h"
+#include "base/suggest.h"
+#include "cmd/command.h"
+
+static const struct command *const commands[] = {
+	&version_command,
+};
+
+// Refused by name, so that nobody is told they mistyped a command that they know from perf.
+static const char *const perf_commands[] = {
+	"annotate", "archive", "bench", "buildid-cache", "buildid-list", "c2c",	   "config",
+	"daemon",   "data",    "diff",	"ftrace",	 "inject",	 "iostat", "kallsyms",
+	"kmem",	    "kvm",     "kwork", "list",		 "lock",	 "mem",	   "probe",
+	"sched",    "stat",    "test",	"timechart",	 "top",		 "trace",
+};
+
+struct main_settings {
+	bool version;
+	bool list_commands;
+	bool paginate;
+	bool no_pager;
+};
+
+#define OPTION_SETTINGS struct main_settings
+static const struct option_spec main_options[] = {
+	OPT_FLAG('v', "version", version, "show the version"),
+	OPT_FLAG(0, "list-cmds", list_commands, "list the commands on one line"),
+	OPT_FLAG('p', "paginate", paginate, "page any command's output on a terminal"),
+	OPT_FLAG(0, "no-pager", no_pager, "never start a pager"),
+	OPT_REFUSED(0, "exec-path", "perch is one program, with no helpers to find"),
+	OPT_REFUSED(0, "html-path", "perch has no HTML manual"),
+	OPT_REFUSED(0, "debugfs-dir", "perch finds tracefs in the mount table"),
+	OPT_REFUSED(0, "buildid-dir", "set PERF_BUILDID_DIR instead"),
+	OPT_REFUSED(0, "debug", "perch has no debugging variables"),
+	OPT_END,
+};
+
+static void format_overview(struct text *out)
+{
+	text_append_string(out,
+			   "\n Usage: perch [<options>] <command> [<arguments>]\n\n Commands:\n");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		text_printf(out, "    %-15s %s\n", commands[i]->name, commands[i]->summary);
+	text_append_string(out, "\n Options:\n");
+	options_format_help(main_options, out);
+	text_append_string(out, "\n See 'perch <command> -h' for a command's options.\n\n");
+}
+
+static void format_command_names(struct text *out)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		text_printf(out, "%s ", commands[i]->name);
+	text_append_char(out, '\n');
+}
+
+static struct error *find_command(const char *name, const struct command **command)
+{
+	struct suggestions suggestions = { .typed = name };
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		*command = commands[i];
+		if (!strcmp(commands[i]->name, name))
+			return NULL;
+		suggestions_offer(&suggestions, commands[i]->name);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(perf_commands); i++) {
+		if (!strcmp(perf_commands[i], name))
+			return error_create(
+				"perf's '%s' command is not supported\nSee 'perch --help' for those that are.",
+				name);
+	}
+	return suggestions_hint(
+		&suggestions, "",
+		error_create("'%s' is not a perch command. See 'perch --help'.", name));
+}
+
+static struct error *run_command(struct invocation *invocation,
+				 const struct main_settings *settings)
+{
+	struct arguments *arguments = &invocation->arguments;
+
+	TRY(find_command(arguments->words[0], &invocation->command));
+	arguments->words++;
+	arguments->count--;
+	output_init(&invocation->output,
+		    (invocation->command->pages || settings->paginate) && !settings->no_pager);
+	return invocation->command->run(invocation);
+}
+
+static struct error *dispatch(struct invocation *invocation)
+{
+	struct arguments *arguments = &invocation->arguments;
+	struct text *out = &invocation->output.text;
+	struct main_settings settings = { 0 };
+	enum options_request request;
+	struct error *error = options_parse(main_options, &settings, true, arguments, &request);
+
+	if (error) {
+		invocation->status = EXIT_USAGE;
+		return error;
+	}
+	if (arguments->count && !strcmp(arguments->words[0], "help")) {
+		request = arguments->count == 1 ? REQUEST_HELP : REQUEST_RUN;
+		if (arguments->count > 1) {
+			arguments->words[0] = arguments->words[1];
+			arguments->words[1] = "--help";
+		}
+	}
+
+	if (request == REQUEST_LIST) {
+		options_format_list(main_options, out);
+	} else if (settings.list_commands) {
+		format_command_names(out);
+	} else if (settings.version) {
+		invocation->command = &version_command;
+		return version_command.run(invocation);
+	} else if (request == REQUEST_HELP || !arguments->count) {
+		format_overview(out);
+		invocation->status = request != REQUEST_HELP;
+	} else {
+		return run_command(invocation, &settings);
+	}
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	AUTO_FREE char **words = xmemdup(argv + 1, argc * sizeof(*argv));
+	struct invocation invocation = {
+		.arguments = { words, argc - 1 },
+		.command_line = { argv, argc },
+	};
+
+	output_init(&invocation.output, false);
+	struct error *error = dispatch(&invocation);
+
+	error = error_first(error, output_finish(&invocation.output));
+	// Leaving the pager before the end is no failure.
+	if (!error || (invocation.output.pager && error->code == EPIPE)) {
+		error_destroy(error);
+		return invocation.status;
+	}
+	error_report(error);
+	return invocation.status ?: 1;
+}

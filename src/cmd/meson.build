@@ -1,0 +1,5 @@
+command_sources = files(
+  'command.c',
+  'main.c',
+  'version.c',
+)

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "perfdata/event.h"
+
+#include <byteswap.h>
+
+struct recorded_event *event_table_add(struct event_table *table,
+				       const struct perf_event_attr *attr)
+{
+	struct recorded_event *event = xmalloc(sizeof(*event));
+
+	*event = (struct recorded_event){
+		.attr = *attr,
+		.index = table->count,
+		.leader = event,
+		.group_size = 1,
+	};
+	vector_push(table, event);
+	return event;
+}
+
+void event_table_add_id(struct event_table *table, struct recorded_event *event, u64 id)
+{
+	vector_push(&event->ids, id);
+	map_claim(&table->by_id, id)->pointer = event;
+}
+
+void event_table_deinit(struct event_table *table)
+{
+	vector_for_each(event, table) {
+		free((*event)->name);
+		free((*event)->group_name);
+		vector_deinit(&(*event)->ids);
+		free(*event);
+	}
+	vector_deinit(table);
+	map_deinit(&table->by_id);
+}
+
+void recorded_event_rename(struct recorded_event *event, const char *name, size_t size_limit)
+{
+	free(event->name);
+	event->name = xstrndup(name, size_limit);
+}
+
+static u8 reverse_bits(u8 byte)
+{
+	u8 reversed = 0;
+
+	for (int bit = 0; bit < 8; bit++)
+		reversed |= (byte >> bit & 1) << (7 - bit);
+	return reversed;
+}
+
+static void swap_attr(struct perf_event_attr *attr)
+{
+	// Compilers of the two byte orders fill each byte of bit fields from opposite ends.
+	u8 *flags = (u8 *)attr + offsetof(struct perf_event_attr, read_format) + sizeof(u64);
+
+	for (size_t i = 0; i < sizeof(u64); i++)
+		flags[i] = reverse_bits(flags[i]);
+	// That also reversed the only field that is wider than a bit.
+	attr->precise_ip = (attr->precise_ip >> 1 | attr->precise_ip << 1) & 3;
+
+#define SWAP(bits, member) attr->member = bswap_##bits(attr->member)
+	SWAP(32, type);
+	SWAP(32, size);
+	SWAP(64, config);
+	SWAP(64, sample_period);
+	SWAP(64, sample_type);
+	SWAP(64, read_format);
+	SWAP(32, wakeup_events);
+	SWAP(32, bp_type);
+	SWAP(64, config1);
+	SWAP(64, config2);
+	SWAP(64, branch_sample_type);
+	SWAP(64, sample_regs_user);
+	SWAP(32, sample_stack_user);
+	SWAP(32, clockid);
+	SWAP(64, sample_regs_intr);
+	SWAP(32, aux_watermark);
+	SWAP(16, sample_max_stack);
+	SWAP(32, aux_sample_size);
+	SWAP(64, sig_data);
+#undef SWAP
+}
+
+void attr_decode(struct perf_event_attr *attr, const u8 *data, size_t size, bool swap)
+{
+	memset(attr, 0, sizeof(*attr));
+	memcpy(attr, data, MIN(size, sizeof(*attr)));
+	if (swap)
+		swap_attr(attr);
+}

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The events of a recording, and the ids by which its records name them.
+#pragma once
+
+#include "base/map.h"
+#include "base/vector.h"
+#include "perfdata/format.h"
+
+struct recorded_event {
+	// In the host's byte order and size.
+	struct perf_event_attr attr;
+	// Owned. Never NULL once the recording is open.
+	char *name;
+	struct u64_list ids;
+	u32 index;
+	// The first event of its group, or itself. A group's members follow their leader.
+	struct recorded_event *leader;
+	// On a leader: the group's name or NULL (owned), and its size counting the leader.
+	char *group_name;
+	u32 group_size;
+	// Owned by the recording's tracing data; NULL unless it is a tracepoint with a known
+	// format.
+	const struct tracepoint *tracepoint;
+};
+
+// A zeroed table is empty.
+struct event_table {
+	VECTOR_OF(struct recorded_event *);
+	struct map by_id;
+};
+
+struct recorded_event *event_table_add(struct event_table *table,
+				       const struct perf_event_attr *attr);
+void event_table_add_id(struct event_table *table, struct recorded_event *event, u64 id);
+void event_table_deinit(struct event_table *table);
+
+static inline struct recorded_event *event_table_find(const struct event_table *table, u64 id)
+{
+	return map_get_pointer(&table->by_id, id);
+}
+
+void recorded_event_rename(struct recorded_event *event, const char *name, size_t size_limit);
+
+// Reads an attr of any size and byte order: a short one is zero-extended, a long one cut.
+void attr_decode(struct perf_event_attr *attr, const u8 *data, size_t size, bool swap);

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// One tracepoint's format, and how to print its payloads. Any thread may use it.
+#pragma once
+
+#include "base/text.h"
+
+struct tracepoint;
+
+// Names the kernel addresses in a payload. Returns NULL if it cannot.
+struct kernel_namer {
+	const char *(*name)(void *context, u64 address, u64 *symbol_start, const char **module);
+	void *context;
+};
+
+// "system:event"
+const char *tracepoint_name(const struct tracepoint *tracepoint);
+// Where the event's own fields start. What comes before has no effect on the printed text.
+size_t tracepoint_common_size(const struct tracepoint *tracepoint);
+// Prints a sample's raw data by the format's "print fmt", with control characters escaped.
+void tracepoint_format(const struct tracepoint *tracepoint, struct bytes payload,
+		       const struct kernel_namer *namer, struct text *out);
+// Prints it as " name=value" for each field, as `report --raw-trace` does.
+void tracepoint_format_raw(const struct tracepoint *tracepoint, struct bytes payload,
+			   struct text *out);
+
+// The event's own fields, in order.
+size_t tracepoint_field_count(const struct tracepoint *tracepoint);
+const char *tracepoint_field_name(const struct tracepoint *tracepoint, size_t field);
+// Prints one field's value from the bytes alone.
+void tracepoint_format_field(const struct tracepoint *tracepoint, size_t field,
+			     struct bytes payload, struct text *out);

@@ -1,0 +1,24 @@
+import os
+
+import pytest
+
+from tools import CORPUS
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home(tmp_path_factory):
+    """Keeps the user's build-id cache, perf config and locale out of every test."""
+    os.environ.update(HOME=str(tmp_path_factory.mktemp("home")), LC_ALL="C.UTF-8",
+                      PERF_CONFIG_NOSYSTEM="1")
+
+
+@pytest.fixture(autouse=True)
+def private_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not (CORPUS / "index.tsv").exists():
+        pytest.skip(f"no corpus of recordings at {CORPUS}; set PERCH_CORPUS")
+    return CORPUS

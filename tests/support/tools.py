@@ -1,0 +1,46 @@
+"""Runs perch, perf and compilers for the tests."""
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = ROOT / "tests" / "programs"
+PERCH = Path(os.environ.get("PERCH", ROOT / "build" / "perch")).resolve()
+CORPUS = Path(os.environ.get("PERCH_CORPUS", ROOT.parent / "shared" / "corpus")).resolve()
+
+
+def run(*words, check=True, text=True, timeout=300, env=None, **options):
+    """Captures a command's output. `env` adds to the environment; `check` demands status 0."""
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    options.setdefault("stdout", subprocess.PIPE)
+    if text:
+        options.update(encoding="utf-8", errors="surrogateescape")
+    result = subprocess.run([str(word) for word in words], stderr=subprocess.PIPE,
+                            timeout=timeout, env={**os.environ, **(env or {})}, **options)
+    complaints = result.stderr if text else result.stderr.decode(errors="replace")
+    assert "Sanitizer" not in complaints and "runtime error:" not in complaints, complaints
+    assert not check or result.returncode == 0, f"{words} gave {result.returncode}: {complaints}"
+    return result
+
+
+def perch(*words, **options):
+    return run(PERCH, *words, **options)
+
+
+def perf(*words, **options):
+    """Linux perf, the oracle."""
+    return run("perf", *words, **options)
+
+
+def perf_record(output, *words, **options):
+    """Records with perf, without its BPF side thread, which takes a second to stop."""
+    perf("record", "-q", "--no-buildid-cache", "--no-bpf-event", "-o", output, *words, **options)
+    return output
+
+
+def compile_program(source, output, *flags, compiler=None):
+    """Builds a file of tests/programs, or any absolute path, with -O2 -g."""
+    compiler = compiler or ("g++" if str(source).endswith(".cc") else "gcc")
+    run(compiler, "-O2", "-g", "-pthread", PROGRAMS / source, "-o", output, *flags)
+    return output

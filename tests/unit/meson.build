@@ -1,0 +1,11 @@
+cmocka = dependency('cmocka', required: false)
+if not cmocka.found()
+  subdir_done()
+endif
+
+foreach name : [
+  'containers',
+]
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [layers, cmocka],
+                        build_by_default: false))
+endforeach

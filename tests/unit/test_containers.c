@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/interner.h"
+#include "base/map.h"
+#include "unit.h"
+
+static void map_agrees_with_an_array(void **state)
+{
+	enum { KEYS = 500 };
+	uintptr_t expected[KEYS] = { 0 };
+	struct map map = { 0 };
+	u64 seed = 1;
+
+	for (uintptr_t step = 1; step < 50000; step++) {
+		u64 key = random_below(&seed, KEYS);
+
+		if (random_below(&seed, 3)) {
+			map_claim(&map, key)->value = expected[key] = step;
+		} else {
+			map_remove(&map, key);
+			expected[key] = 0;
+		}
+		key = random_below(&seed, KEYS);
+		assert_int_equal(map_get(&map, key), expected[key]);
+	}
+	size_t visited = 0;
+
+	map_for_each(entry, &map) {
+		assert_int_equal(entry->value, expected[entry->key]);
+		visited++;
+	}
+	assert_int_equal(visited, map.count);
+	map_deinit(&map);
+}
+
+static void interner_numbers_keys_in_order_and_never_moves_them(void **state)
+{
+	struct interner interner = { 0 };
+	const char *empty = interner_add_string(&interner, "");
+
+	for (u32 key = 1; key < 10000; key++)
+		assert_int_equal(interner_add(&interner, &key, sizeof(key)), key);
+	for (u32 key = 1; key < 10000; key++) {
+		assert_int_equal(interner_find(&interner, &key, sizeof(key)), key);
+		assert_memory_equal(interner_key(&interner, key), &key, sizeof(key));
+	}
+	assert_ptr_equal(interner_add_string(&interner, ""), empty);
+	assert_int_equal(interner_find(&interner, "absent", 6), INTERNER_ABSENT);
+	interner_deinit(&interner);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(map_agrees_with_an_array),
+		cmocka_unit_test(interner_numbers_keys_in_order_and_never_moves_them),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
