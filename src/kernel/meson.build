@@ -1,2 +1,4 @@
 sources += files(
+  'event/generic.c',
+  'event_name.c',
 )

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The attr builder: a command's options and each event's terms make the attr that is opened.
+#pragma once
+
+#include "kernel/event/event.h"
+#include "kernel/target.h"
+
+#define SAMPLING_DEFAULT_FREQUENCY 4000
+// As `frequency`: the highest that the kernel allows.
+#define SAMPLING_MAX_FREQUENCY UINT64_MAX
+
+// All zeroes gives perf record's defaults.
+struct sampling_options {
+	// -F and -c; 0 if not given.
+	u64 frequency;
+	u64 period;
+	struct call_graph call_graph;
+	bool no_inherit;
+	// Ask for records of BPF programs being loaded.
+	bool bpf_events;
+	// Samples go to a pipe or a directory, where every one needs an id.
+	bool always_identify;
+};
+
+// An option_parser for -F, whose field is a u64: a number or "max".
+struct error *sampling_parse_frequency(void *frequency, const char *value) MUST_CHECK;
+
+// Gives an empty list the default event. Appends a dummy event where the first cannot carry the
+// mmap, comm and task records by itself. `target` must be resolved.
+struct error *event_list_configure_sampling(struct event_list *list,
+					    const struct sampling_options *options,
+					    const struct target *target) MUST_CHECK;
+
+struct counting_options {
+	bool no_inherit;
+	bool all_user;
+	bool all_kernel;
+	// Counting starts some time after the workload does.
+	bool starts_later;
+	// The counts go into a recording.
+	bool identify;
+};
+
+void event_list_configure_counting(struct event_list *list, const struct counting_options *options,
+				   const struct target *target);

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The events that a command was asked for. One is parsed (parse.h), given its final attr
+// (configure.h), then opened (open.h).
+#pragma once
+
+#include <linux/perf_event.h>
+#include <sys/types.h>
+
+#include "base/vector.h"
+#include "kernel/event/call_graph.h"
+
+// Times that perch measures itself, with no help from a PMU.
+enum tool_event { TOOL_NONE, TOOL_DURATION_TIME, TOOL_USER_TIME, TOOL_SYSTEM_TIME };
+
+// A term's value, and whether it was typed at all.
+struct term_value {
+	bool is_set;
+	u64 value;
+};
+
+// What "event/term=value/" said. These override the command's options.
+struct event_terms {
+	struct term_value period;
+	struct term_value frequency;
+	struct term_value time;
+	struct term_value stack_size;
+	struct term_value max_stack;
+	struct term_value inherit;
+	struct term_value overwrite;
+	struct term_value branch_type;
+	bool has_call_graph;
+	struct call_graph call_graph;
+};
+
+// One open instance of an event.
+struct event_descriptor {
+	int fd;
+	// Either may be -1, for "any".
+	int cpu;
+	pid_t tid;
+	// What the event's records carry. Only set if the attr's read_format asks for ids.
+	u64 id;
+};
+
+// Owns its strings.
+struct event {
+	char *name;
+	struct perf_event_attr attr;
+	struct event_terms terms;
+	// The first event of its group, or itself. A group's members follow their leader.
+	struct event *leader;
+	// On a leader: the group's name or NULL, and its size counting the leader.
+	char *group_name;
+	u32 group_size;
+
+	// "system:name" for a tracepoint, whatever `name` is; otherwise NULL.
+	char *tracepoint;
+	char *filter;
+	// The PMU that it was named through, or NULL.
+	char *pmu;
+	// The only CPUs that it can be opened on; empty if any will do.
+	struct u32_list cpus;
+	// Its PMU counts for a whole package, and so cannot follow a task.
+	bool is_uncore;
+	// A count times `scale` is in `unit`, which may be NULL.
+	double scale;
+	char *unit;
+	enum tool_event tool;
+	// A path under the cgroup mount to which counting is limited, or NULL.
+	char *cgroup;
+
+	// :P, :S and :W.
+	bool wants_highest_precision;
+	bool samples_read;
+	bool is_weak_group;
+	// Nobody typed it, so another event may stand in for it.
+	bool is_default;
+	// It carries the mmap, comm and task records.
+	bool is_tracking;
+	// Opening it dropped the kernel, for want of privilege.
+	bool lost_kernel;
+
+	// In order of CPU, then of thread.
+	VECTOR(struct event_descriptor) descriptors;
+};
+
+// A zeroed list is empty.
+struct event_list {
+	VECTOR_OF(struct event *);
+};
+
+// Appends an event that is in no group.
+struct event *event_list_add(struct event_list *list, const char *name, u32 type, u64 config);
+// Closes the events too.
+void event_list_deinit(struct event_list *list);
+
+void event_rename(struct event *event, const char *name);
+void event_close(struct event *event);
+void event_destroy(struct event *event);
+
+static inline bool event_is_leader(const struct event *event)
+{
+	return event->leader == event;
+}
+
+static inline bool event_is_software(const struct event *event, enum perf_sw_ids id)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == id && !event->tool;
+}

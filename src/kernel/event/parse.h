@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The event language: what follows -e. docs/events.md describes it.
+#pragma once
+
+#include "base/options.h"
+#include "kernel/event/event.h"
+
+// Appends the events of a comma-separated list. On an error, which points at the place, the list
+// is left as it was.
+struct error *event_list_parse(struct event_list *list, const char *string) MUST_CHECK;
+
+// -e, --filter, --exclude-perf and --pfm-events. Its settings struct is a `struct event_list`.
+extern const struct option_spec event_options[];
