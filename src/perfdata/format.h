@@ -10,6 +10,8 @@
 #define PERFDATA_MAGIC UINT64_C(0x32454c4946524550)
 #define PERFDATA_MAGIC_V1 UINT64_C(0x454c494646524550)
 #define PERFDATA_FEATURE_BITS 256
+// Features pad their strings to a multiple of this.
+#define PERFDATA_STRING_UNIT 64
 
 struct file_section {
 	u64 offset;
