@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Tests here trace every process and load modules, so they run only in the guest: see ./run."""
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session", autouse=True)
+def only_in_guest():
+    if not Path("/guest/command").exists():
+        pytest.skip("system-wide tests run only in the emulated guest; use tests/guest/run")
+
+
+@pytest.fixture(scope="session")
+def work():
+    """tests/programs/work.c, built with frame pointers."""
+    return Path(os.environ["GUEST_PROGRAMS"]) / "work"
