@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Where a recording goes: a pipe, or a file that takes its name only once the run has started,
+// so that a run that fails to start displaces nothing.
+#pragma once
+
+#include <pthread.h>
+
+#include "base/error.h"
+
+struct destination {
+	int fd;
+	// It cannot seek, and so takes the pipe form.
+	bool is_pipe;
+	// The recording takes up standard output, so nothing else may write there.
+	bool is_stdout;
+	// For messages. "-" is standard output.
+	const char *name;
+	// Of a regular file: its final path, and until the commit its present one.
+	char *path;
+	char *staging_path;
+	// Gives back the space of the recording that the commit dropped.
+	pthread_t releaser;
+	bool has_releaser;
+};
+
+// `name` is the value of -o, and must outlive the destination. NULL means standard output if that
+// is a pipe, and otherwise perf.data. Needs destination_close() even after an error.
+struct error *destination_open(struct destination *destination, const char *name) MUST_CHECK;
+// Gives the file its name. A file already there becomes NAME.old, or NAME.unfinished if it is a
+// recording that was cut short.
+struct error *destination_commit(struct destination *destination) MUST_CHECK;
+// Removes a file that was never committed.
+struct error *destination_close(struct destination *destination) MUST_CHECK;
