@@ -1,2 +1,4 @@
 sources += files(
+  'event_info.c',
+  'host_info.c',
 )

@@ -1,4 +1,8 @@
 sources += files(
   'event/generic.c',
   'event_name.c',
+  'kernel_layout.c',
+  'procfs.c',
+  'ring.c',
+  'sysfs.c',
 )
