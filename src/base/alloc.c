@@ -24,6 +24,13 @@ void *xcalloc(size_t count, size_t size)
 	return require(calloc(count ?: 1, size ?: 1));
 }
 
+void *xcalloc_aligned(size_t count, size_t size)
+{
+	size_t total = ALIGN_UP(MAX(count * size, (size_t)1), CACHE_LINE);
+
+	return memset(require(aligned_alloc(CACHE_LINE, total)), 0, total);
+}
+
 void *xreallocarray(void *old, size_t count, size_t size)
 {
 	return require(reallocarray(old, count ?: 1, size ?: 1));

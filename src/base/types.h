@@ -19,6 +19,8 @@ typedef int64_t s64;
 #define NSEC_PER_MSEC UINT64_C(1000000)
 #define NSEC_PER_SEC UINT64_C(1000000000)
 
+#define CACHE_LINE 64
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(n) (UINT64_C(1) << (n))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))

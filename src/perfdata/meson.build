@@ -1,4 +1,12 @@
 sources += files(
+  'file_header.c',
+  'input_file.c',
+  'preamble.c',
+  'record.c',
+  'record_stream.c',
+  'recording.c',
+  'sample.c',
+  'sideband.c',
   'codec.c',
   'destination.c',
   'event.c',
@@ -8,3 +16,4 @@ sources += files(
   'tool_records.c',
   'writer.c',
 )
+libraries += dependency('libzstd')

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "perfdata/recording.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/parse.h"
+#include "perfdata/file_header.h"
+#include "perfdata/preamble.h"
+#include "perfdata/sample.h"
+#include "perfdata/tracing_data.h"
+
+static struct error *add_file(struct recording *recording, const char *path, bool force)
+{
+	vector_extend_to(&recording->files, recording->files.count + 1);
+	return input_file_open(vector_last(&recording->files), path, force);
+}
+
+static struct error *add_member(struct recording *recording, const char *directory,
+				const char *name, bool force)
+{
+	AUTO_FREE char *path = xasprintf("%s/%s", directory, name);
+	struct stat status;
+
+	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+		return error_create("%s is not a regular file", path);
+	return add_file(recording, path, force);
+}
+
+static int is_data_part(const struct dirent *entry)
+{
+	u64 number;
+
+	return starts_with(entry->d_name, "data.") &&
+	       parse_u64(entry->d_name + strlen("data."), &number);
+}
+
+static struct error *open_files(struct recording *recording, const char *path, bool force)
+{
+	AUTO_FREE struct dirent **parts = NULL;
+	int count = strcmp(path, "-") ? scandir(path, &parts, is_data_part, versionsort) : -1;
+
+	if (count < 0)
+		return add_file(recording, path, force);
+	struct error *error = add_member(recording, path, "data", force);
+
+	for (int i = 0; i < count; i++) {
+		error = error ?: add_member(recording, path, parts[i]->d_name, force);
+		free(parts[i]);
+	}
+	return error;
+}
+
+// The kernel puts the id at one place for all events, or no reader could tell them apart.
+static void locate_ids(struct recording *recording)
+{
+	const struct perf_event_attr *first = &recording->events.items[0]->attr;
+
+	if (recording->events.count == 1)
+		return;
+	recording->sample_id_offset = sample_id_offset(first->sample_type);
+	recording->trailer_id_offset =
+		first->sample_id_all ? trailer_id_offset(first->sample_type) : 0;
+}
+
+static struct error *load(struct recording *recording, const char *path, bool force)
+{
+	struct file_section data;
+
+	TRY(open_files(recording, path, force));
+	TRY(file_header_read(recording, &data));
+	record_stream_init(&recording->stream, &recording->files.items[0], recording->swap,
+			   data.offset, data.offset + data.size);
+	TRY(preamble_read(recording));
+	locate_ids(recording);
+	return NULL;
+}
+
+struct error *recording_open(const char *path, bool force, struct recording **recording)
+{
+	*recording = xcalloc(1, sizeof(**recording));
+	struct error *error = load(*recording, path, force);
+
+	if (!error)
+		return NULL;
+	recording_close(*recording);
+	*recording = NULL;
+	if (error->code == ENOENT)
+		return error_hint(error,
+				  "Name a recording with -i, or make one with 'perch record'.");
+	return error;
+}
+
+static void release_preamble(struct recording *recording)
+{
+	vector_for_each(record, &recording->preamble)
+		chunk_release(record->chunk);
+	vector_deinit(&recording->preamble);
+}
+
+void recording_close(struct recording *recording)
+{
+	if (!recording)
+		return;
+	release_preamble(recording);
+	record_stream_deinit(&recording->stream);
+	if (recording->tracing)
+		tracing_data_destroy(recording->tracing);
+	recording_info_deinit(&recording->info);
+	event_table_deinit(&recording->events);
+	vector_for_each(file, &recording->files)
+		input_file_close(file);
+	vector_deinit(&recording->files);
+	free(recording);
+}
+
+// The u64 at `offset`, which may be anything: it is checked against the record's body.
+static inline bool record_word(const struct record *record, s64 offset, u64 *word)
+{
+	if (unlikely(offset < (s64)RECORD_HEADER_SIZE || offset + sizeof(u64) > record->size))
+		return false;
+	*word = load_u64(record->data + offset, record->chunk->swap);
+	return true;
+}
+
+// Sets a kernel record's event and time. Returns false if it is too short to hold them.
+static inline bool identify(const struct recording *recording, struct record *record)
+{
+	const struct recorded_event *first = recording->events.items[0];
+	bool is_sample = record->type == PERF_RECORD_SAMPLE;
+	u64 id = 0;
+
+	record->event = first;
+	record->time = 0;
+	if (is_sample ? recording->sample_id_offset : recording->trailer_id_offset) {
+		s64 offset = is_sample ? recording->sample_id_offset :
+					 record->size - (s64)recording->trailer_id_offset;
+
+		if (!record_word(record, offset, &id))
+			return false;
+	}
+	// Synthesised records have an id of zero.
+	if (id)
+		record->event = event_table_find(&recording->events, id) ?:
+					is_sample			 ? NULL :
+									   first;
+	if (unlikely(!record->event))
+		return true;
+
+	const struct perf_event_attr *attr = &record->event->attr;
+
+	if (!(attr->sample_type & PERF_SAMPLE_TIME) || !first->attr.sample_id_all)
+		return true;
+	s64 offset = is_sample ? sample_time_offset(attr->sample_type) :
+				 record->size - (s64)trailer_time_offset(attr->sample_type);
+
+	if (!record_word(record, offset, &record->time))
+		return false;
+	if (unlikely(record->time == UINT64_MAX))
+		record->time = 0;
+	return true;
+}
+
+// Moves past the end of one file. Returns with no record only after the last.
+static struct error *next_in_later_file(struct recording *recording, struct record *record)
+{
+	struct record_stream *stream = &recording->stream;
+
+	while (!record->data) {
+		// A finished file says where its data ends, and that is never within a record.
+		if (stream->is_cut && !recording->current_file && !recording->is_pipe &&
+		    !recording->is_unfinished && stream->limit < stream->file->mapped.size)
+			return damage_at(stream->file->name, record_stream_offset(stream),
+					 "a record runs past the end of the data");
+		recording->is_cut |= stream->is_cut;
+		if (recording->current_file + 1 == recording->files.count)
+			break;
+		struct input_file *file = &recording->files.items[++recording->current_file];
+
+		if (!file->mapped.size)
+			continue;
+		record_stream_deinit(stream);
+		record_stream_init(stream, file, recording->swap, 0, file->mapped.size);
+		TRY(record_stream_next(stream, record));
+	}
+	return NULL;
+}
+
+struct error *recording_next(struct recording *recording, struct record *record)
+{
+	if (unlikely(recording->preamble_returned < recording->preamble.count)) {
+		*record = recording->preamble.items[recording->preamble_returned++];
+	} else {
+		if (unlikely(recording->preamble.count))
+			release_preamble(recording);
+		TRY(record_stream_next(&recording->stream, record));
+		if (unlikely(!record->data)) {
+			TRY(next_in_later_file(recording, record));
+			if (!record->data)
+				return NULL;
+		}
+	}
+	if (unlikely(record->type >= RECORD_FIRST_TOOL_TYPE)) {
+		record->event = NULL;
+		record->time = 0;
+		return NULL;
+	}
+	return identify(recording, record) ?
+		       NULL :
+		       record_damage(record, "is too short for its id and time");
+}
+
+void recording_revisit(const struct recording *recording, struct chunk *chunk, const u8 *data,
+		       struct record *record)
+{
+	record_read_header(record, chunk, data);
+	identify(recording, record);
+}
+
+bool recording_is_dry(const struct recording *recording)
+{
+	const struct record_stream *stream = &recording->stream;
+
+	return stream->plain.position == stream->plain.end && input_file_is_dry(stream->file);
+}
+
+void recording_progress(const struct recording *recording, u64 *done, u64 *total)
+{
+	*done = record_stream_offset(&recording->stream);
+	*total = 0;
+	vector_for_each(file, &recording->files) {
+		if (file < recording->stream.file)
+			*done += file->mapped.size;
+		*total += file->mapped.size;
+	}
+}
+
+void recording_warn_if_incomplete(const struct recording *recording)
+{
+	if (recording->is_unfinished)
+		warning_report("%s is unfinished: its recorder was killed or is still running. "
+			       "Every whole record in it was read.",
+			       recording_name(recording));
+	else if (recording->is_cut)
+		warning_report("%s is cut short. Every whole record in it was read.",
+			       recording_name(recording));
+}

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// An open perf.data in any of its forms: a file, a pipe or a directory.
+#pragma once
+
+#include "perfdata/features.h"
+#include "perfdata/record_stream.h"
+
+// The events and the info are complete once it is open, and do not change afterwards.
+struct recording {
+	struct event_table events;
+	struct recording_info info;
+	// NULL if the recording has no tracepoint formats.
+	struct tracing_data *tracing;
+	// In the host's byte order. For a pipe, only the magic and size are set.
+	struct file_header header;
+	bool swap;
+	bool is_pipe;
+	// The first has the header; the others are a directory's data.N.
+	VECTOR(struct input_file) files;
+	// The recorder never finished the file, or the file has lost its end.
+	bool is_unfinished;
+	bool is_cut;
+
+	// The rest is the reader's own.
+	size_t current_file;
+	struct record_stream stream;
+	// What was read in opening, to be returned first.
+	VECTOR(struct record) preamble;
+	size_t preamble_returned;
+	// Where a record's id is: from the start of a sample, and from the end of any other.
+	// Zero if there is no need or no way to tell the events apart.
+	u32 sample_id_offset;
+	u32 trailer_id_offset;
+};
+
+// `path` may be "-". `force` allows a file that belongs to another user.
+struct error *recording_open(const char *path, bool force, struct recording **recording) MUST_CHECK;
+void recording_close(struct recording *recording);
+
+// The next record in file order, from the very first; `record->data` is NULL at the end.
+// The record is valid until the next call, or for as long as its chunk is retained.
+struct error *recording_next(struct recording *recording, struct record *record) MUST_CHECK;
+// Views again a kernel record that recording_next() has returned.
+void recording_revisit(const struct recording *recording, struct chunk *chunk, const u8 *data,
+		       struct record *record);
+
+// Whether the next record means waiting for a live writer.
+bool recording_is_dry(const struct recording *recording);
+// `*total` is zero for a stream.
+void recording_progress(const struct recording *recording, u64 *done, u64 *total);
+// Warns if the recording has turned out to be unfinished or cut.
+void recording_warn_if_incomplete(const struct recording *recording);
+
+static inline const char *recording_name(const struct recording *recording)
+{
+	return recording->files.items[0].name;
+}
