@@ -15,5 +15,14 @@ sources += files(
   'features.c',
   'tool_records.c',
   'writer.c',
+  'tracefmt/evaluate.c',
+  'tracefmt/field.c',
+  'tracefmt/integer_type.c',
+  'tracefmt/lexer.c',
+  'tracefmt/parser.c',
+  'tracefmt/pointer.c',
+  'tracefmt/print_format.c',
+  'tracepoint.c',
+  'tracing_data.c',
 )
 libraries += dependency('libzstd')

@@ -2,8 +2,10 @@
 // One tracepoint's format, and how to print its payloads. Any thread may use it.
 #pragma once
 
+#include "base/arena.h"
 #include "base/text.h"
 
+struct traced_kernel;
 struct tracepoint;
 
 // Names the kernel addresses in a payload. Returns NULL if it cannot.
@@ -12,11 +14,16 @@ struct kernel_namer {
 	void *context;
 };
 
+// Compiles a tracefs "format" file into `storage`. NULL if its name or fields are unreadable.
+struct tracepoint *tracepoint_parse(const char *system, struct bytes text,
+				    const struct traced_kernel *kernel, struct arena *storage);
+
 // "system:event"
 const char *tracepoint_name(const struct tracepoint *tracepoint);
 // Where the event's own fields start. What comes before has no effect on the printed text.
 size_t tracepoint_common_size(const struct tracepoint *tracepoint);
 // Prints a sample's raw data by the format's "print fmt", with control characters escaped.
+// `namer` may be NULL.
 void tracepoint_format(const struct tracepoint *tracepoint, struct bytes payload,
 		       const struct kernel_namer *namer, struct text *out);
 // Prints it as " name=value" for each field, as `report --raw-trace` does.

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A "print fmt", compiled to a list of steps. Printing takes no lock and allocates nothing.
+#pragma once
+
+#include "base/arena.h"
+#include "perfdata/tracefmt/field.h"
+
+// `source` is a printf format in quotes and its arguments. NULL if it cannot be understood.
+const struct print_format *print_format_compile(const char *source, struct field_list fields,
+						u8 long_size, struct arena *storage);
+void print_format_run(const struct print_format *compiled, const struct payload *payload,
+		      struct text *out);
