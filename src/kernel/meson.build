@@ -1,4 +1,5 @@
 sources += files(
+  'attr_format.c',
   'event/generic.c',
   'event_name.c',
   'kernel_layout.c',

@@ -5,6 +5,7 @@ endif
 
 foreach name : [
   'containers',
+  'features',
 ]
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [layers, cmocka],
                         build_by_default: false))
