@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "binary/elf/elf_file.h"
+
+#include <errno.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+
+// Where the file header says that the program or section headers are.
+struct header_table {
+	u64 offset;
+	u64 count;
+	u16 entry_size;
+};
+
+// Empty unless all of it is in the file.
+static struct bytes file_range(const struct elf_file *file, u64 offset, u64 size)
+{
+	if (offset > file->image.size || size > file->image.size - offset)
+		return (struct bytes){ 0 };
+	return (struct bytes){ file->image.data + offset, size };
+}
+
+static struct cursor table_entry(const struct elf_file *file, const struct header_table *table,
+				 u64 index)
+{
+	return elf_file_cursor(file, file_range(file, table->offset + index * table->entry_size,
+						table->entry_size));
+}
+
+const char *string_table_get(struct bytes table, u64 offset)
+{
+	if (offset >= table.size)
+		return "";
+	// A table that ends properly needs no search for the end of each string.
+	if (table.data[table.size - 1] && !memchr(table.data + offset, 0, table.size - offset))
+		return "";
+	return (const char *)table.data + offset;
+}
+
+static bool read_segment(const struct elf_file *file, struct cursor header,
+			 struct elf_segment *segment)
+{
+	segment->type = cursor_u32(&header);
+	if (file->word_size == 8)
+		cursor_u32(&header); // p_flags
+	segment->offset = cursor_unsigned(&header, file->word_size);
+	segment->address = cursor_unsigned(&header, file->word_size);
+	cursor_take(&header, file->word_size); // p_paddr
+	segment->file_size = cursor_unsigned(&header, file->word_size);
+	return !header.overrun;
+}
+
+static bool read_section(const struct elf_file *file, struct cursor header, struct bytes names,
+			 struct elf_section *section)
+{
+	*section = (struct elf_section){ .name = string_table_get(names, cursor_u32(&header)) };
+	section->type = cursor_u32(&header);
+	section->flags = cursor_unsigned(&header, file->word_size);
+	section->address = cursor_unsigned(&header, file->word_size);
+	u64 offset = cursor_unsigned(&header, file->word_size);
+
+	section->size = cursor_unsigned(&header, file->word_size);
+	section->link = cursor_u32(&header);
+	cursor_take(&header, sizeof(u32) + file->word_size); // sh_info, sh_addralign
+	section->entry_size = cursor_unsigned(&header, file->word_size);
+	if (section->type != SHT_NOBITS && section->type != SHT_NULL)
+		section->contents = file_range(file, offset, section->size);
+	return !header.overrun;
+}
+
+static void read_segments(struct elf_file *file, const struct header_table *table)
+{
+	struct elf_segment segment;
+
+	for (u64 i = 0;
+	     i < table->count && read_segment(file, table_entry(file, table, i), &segment); i++)
+		vector_push(&file->segments, segment);
+}
+
+static void read_sections(struct elf_file *file, const struct header_table *table, u32 names_index)
+{
+	struct elf_section first, names, section;
+	struct bytes no_names = { 0 };
+
+	if (!table->offset || !read_section(file, table_entry(file, table, 0), no_names, &first))
+		return;
+	// Numbers too large for the file header are kept in the first section's.
+	u64 count = table->count ?: first.size;
+
+	if (names_index == SHN_XINDEX)
+		names_index = first.link;
+	read_section(file, table_entry(file, table, names_index), no_names, &names);
+	for (u64 i = 0;
+	     i < count && read_section(file, table_entry(file, table, i), names.contents, &section);
+	     i++)
+		vector_push(&file->sections, section);
+}
+
+struct build_id elf_notes_build_id(struct cursor notes)
+{
+	while (cursor_remaining(&notes)) {
+		u64 name_size = cursor_u32(&notes);
+		u64 size = cursor_u32(&notes);
+		u32 type = cursor_u32(&notes);
+		const u8 *name = cursor_take(&notes, ALIGN_UP(name_size, 4));
+		const u8 *contents = cursor_take(&notes, size);
+
+		if (!notes.overrun && type == NT_GNU_BUILD_ID &&
+		    name_size == sizeof(ELF_NOTE_GNU) && !memcmp(name, ELF_NOTE_GNU, name_size))
+			return build_id_from_bytes(contents, size);
+		cursor_take(&notes, ALIGN_UP(size, 4) - size);
+	}
+	return (struct build_id){ 0 };
+}
+
+static void find_build_id(struct elf_file *file)
+{
+	vector_for_each(section, &file->sections)
+		if (section->type == SHT_NOTE && !file->build_id.size)
+			file->build_id =
+				elf_notes_build_id(elf_file_cursor(file, section->contents));
+	vector_for_each(segment, &file->segments)
+		if (segment->type == PT_NOTE && !file->build_id.size)
+			file->build_id = elf_notes_build_id(elf_file_cursor(
+				file, file_range(file, segment->offset, segment->file_size)));
+}
+
+static struct error *read_headers(struct elf_file *file)
+{
+	struct cursor header = elf_file_cursor(file, file->image);
+	const u8 *ident = cursor_take(&header, EI_NIDENT);
+	struct header_table segments, sections;
+
+	if (!ident || memcmp(ident, ELFMAG, SELFMAG))
+		return error_create("%s is not an ELF file", file->path);
+	file->word_size = ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+	file->swap = (ident[EI_DATA] == ELFDATA2MSB) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	header.swap = file->swap;
+	file->type = cursor_u16(&header);
+	file->machine = cursor_u16(&header);
+	cursor_take(&header, sizeof(u32) + file->word_size); // e_version, e_entry
+	segments.offset = cursor_unsigned(&header, file->word_size);
+	sections.offset = cursor_unsigned(&header, file->word_size);
+	cursor_take(&header, sizeof(u32) + sizeof(u16)); // e_flags, e_ehsize
+	segments.entry_size = cursor_u16(&header);
+	segments.count = cursor_u16(&header);
+	sections.entry_size = cursor_u16(&header);
+	sections.count = cursor_u16(&header);
+	u16 names_index = cursor_u16(&header);
+
+	if (header.overrun)
+		return error_create("%s ends inside its ELF header", file->path);
+	read_segments(file, &segments);
+	read_sections(file, &sections, names_index);
+	find_build_id(file);
+	return NULL;
+}
+
+static struct error *create(const char *path, struct bytes image, bool is_mapped,
+			    struct elf_file **file)
+{
+	*file = xmemdup(
+		&(struct elf_file){ .path = xstrdup(path), .image = image, .is_mapped = is_mapped },
+		sizeof(**file));
+	struct error *error = read_headers(*file);
+
+	if (error) {
+		elf_file_destroy(*file);
+		*file = NULL;
+	}
+	return error;
+}
+
+struct error *elf_file_from_memory(const char *name, struct bytes image, struct elf_file **file)
+{
+	return create(name, image, false, file);
+}
+
+struct error *elf_file_open(const char *path, struct elf_file **file)
+{
+	AUTO_CLOSE int fd = -1;
+	struct stat status;
+
+	*file = NULL;
+	TRY(file_open_regular(path, &fd));
+	if (fstat(fd, &status))
+		return error_from_errno(errno, "cannot read %s", path);
+	if (!status.st_size)
+		return error_create("%s is empty", path);
+	const u8 *image = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (image == MAP_FAILED)
+		return error_from_errno(errno, "cannot map %s", path);
+	return create(path, (struct bytes){ image, status.st_size }, true, file);
+}
+
+struct elf_file *elf_file_from_own_vdso(void)
+{
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	struct elf_file *file;
+
+	if (!header)
+		return NULL;
+	// The kernel maps the whole file, of which the section headers are the last part.
+	struct bytes image = { (const u8 *)header,
+			       header->e_shoff + header->e_shnum * header->e_shentsize };
+
+	error_destroy(elf_file_from_memory("[vdso]", image, &file));
+	return file;
+}
+
+void elf_file_destroy(struct elf_file *file)
+{
+	if (!file)
+		return;
+	if (file->is_mapped)
+		munmap((void *)file->image.data, file->image.size);
+	vector_deinit(&file->sections);
+	vector_deinit(&file->segments);
+	free(file->path);
+	free(file);
+}
+
+const struct elf_section *elf_file_section(const struct elf_file *file, const char *name)
+{
+	vector_for_each(section, &file->sections)
+		if (section->contents.size && !strcmp(section->name, name))
+			return section;
+	return NULL;
+}
+
+const struct elf_section *elf_file_section_of_type(const struct elf_file *file, u32 type)
+{
+	vector_for_each(section, &file->sections)
+		if (section->contents.size && section->type == type)
+			return section;
+	return NULL;
+}
+
+const struct elf_section *elf_file_linked_section(const struct elf_file *file,
+						  const struct elf_section *section)
+{
+	if (section->link >= file->sections.count)
+		return NULL;
+	const struct elf_section *linked = &file->sections.items[section->link];
+
+	return linked->contents.size ? linked : NULL;
+}
+
+bool elf_file_offset_to_address(const struct elf_file *file, u64 offset, u64 *address)
+{
+	vector_for_each(segment, &file->segments) {
+		if (segment->type == PT_LOAD && offset - segment->offset < segment->file_size) {
+			*address = segment->address + (offset - segment->offset);
+			return true;
+		}
+	}
+	return false;
+}
+
+struct bytes elf_file_bytes_at(const struct elf_file *file, u64 address)
+{
+	vector_for_each(segment, &file->segments) {
+		u64 skipped = address - segment->address;
+
+		if (segment->type == PT_LOAD && skipped < segment->file_size)
+			return file_range(file, segment->offset + skipped,
+					  segment->file_size - skipped);
+	}
+	return (struct bytes){ 0 };
+}

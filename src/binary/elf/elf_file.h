@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// An ELF file of either class and byte order. Once open it never changes, so any thread may read.
+#pragma once
+
+#include <elf.h>
+
+#include "base/arena.h"
+#include "base/build_id.h"
+#include "base/cursor.h"
+#include "base/error.h"
+#include "base/vector.h"
+
+struct elf_section {
+	const char *name;
+	u32 type;
+	u32 link;
+	u64 flags;
+	u64 address;
+	u64 size;
+	u64 entry_size;
+	// As stored, so perhaps compressed. Empty if the file does not hold them.
+	struct bytes contents;
+};
+
+struct elf_segment {
+	u32 type;
+	u64 offset;
+	u64 address;
+	u64 file_size;
+};
+
+struct elf_file {
+	char *path;
+	struct bytes image;
+	bool is_mapped;
+	bool swap;
+	// Of an address: 4 or 8.
+	u8 word_size;
+	u16 type;
+	u16 machine;
+	struct build_id build_id;
+	VECTOR(struct elf_section) sections;
+	VECTOR(struct elf_segment) segments;
+};
+
+struct error *elf_file_open(const char *path, struct elf_file **file) MUST_CHECK;
+// `image` must outlive the file.
+struct error *elf_file_from_memory(const char *name, struct bytes image, struct elf_file **file)
+	MUST_CHECK;
+// The vDSO of this process; NULL if it has none.
+struct elf_file *elf_file_from_own_vdso(void);
+void elf_file_destroy(struct elf_file *file);
+
+// These give NULL unless there is such a section and the file holds its contents.
+const struct elf_section *elf_file_section(const struct elf_file *file, const char *name);
+const struct elf_section *elf_file_section_of_type(const struct elf_file *file, u32 type);
+const struct elf_section *elf_file_linked_section(const struct elf_file *file,
+						  const struct elf_section *section);
+
+// Where a byte of the file is in memory, before relocation. False if it is not loaded.
+bool elf_file_offset_to_address(const struct elf_file *file, u64 offset, u64 *address);
+// What is loaded from `address` to the end of its segment.
+struct bytes elf_file_bytes_at(const struct elf_file *file, u64 address);
+
+// Finds the build id in a run of notes. It has size zero if there is none.
+struct build_id elf_notes_build_id(struct cursor notes);
+
+static inline struct cursor elf_file_cursor(const struct elf_file *file, struct bytes bytes)
+{
+	return cursor_over(bytes.data, bytes.size, file->swap);
+}
+
+// The string at `offset` of a string table; "" if there is none.
+const char *string_table_get(struct bytes table, u64 offset);

@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Reads an ELF file's symbol tables.
+#pragma once
+
+#include "binary/elf/elf_file.h"
+#include "binary/symbols/symbol_table.h"
+
+// Adds the functions, objects and labels of the section of `type` (SHT_SYMTAB or SHT_DYNSYM), if
+// there is one, and finishes the table. Of a relocatable file it takes only those in .text.
+void elf_symbols_add(struct symbol_table *table, const struct elf_file *file, u32 type);
+// The name of entry `index` of the symbol section `symbols`; "" if there is none.
+const char *elf_symbol_name(const struct elf_file *file, const struct elf_section *symbols,
+			    u64 index);

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "binary/module.h"
+
+#include "base/parse.h"
+#include "binary/module_internal.h"
+
+static const struct {
+	const char *prefix;
+	enum arch arch;
+} arch_names[] = {
+	{ "x86_64", ARCH_X86_64 }, { "amd64", ARCH_X86_64 },	{ "i386", ARCH_X86 },
+	{ "i486", ARCH_X86 },	   { "i586", ARCH_X86 },	{ "i686", ARCH_X86 },
+	{ "x86", ARCH_X86 },	   { "aarch64", ARCH_AARCH64 }, { "arm64", ARCH_AARCH64 },
+	{ "arm", ARCH_ARM },
+};
+
+enum arch arch_from_name(const char *machine)
+{
+	for (size_t i = 0; machine && i < ARRAY_SIZE(arch_names); i++)
+		if (starts_with(machine, arch_names[i].prefix))
+			return arch_names[i].arch;
+	return ARCH_UNKNOWN;
+}
+
+struct module_set *module_set_create(const struct symbol_settings *settings,
+				     const struct recorded_host *host)
+{
+	struct module_set *set = xcalloc(1, sizeof(*set));
+
+	search_context_init(&set->search, settings, host ?: &(struct recorded_host){ 0 });
+	return set;
+}
+
+static void module_deinit(struct module *module)
+{
+	struct module_contents *contents = module->contents;
+
+	module_symbols_deinit(&contents->symbols);
+	module_files_deinit(&contents->files);
+	error_destroy(contents->files_error);
+}
+
+void module_set_destroy(struct module_set *set)
+{
+	if (!set)
+		return;
+	vector_for_each(module, &set->modules)
+		module_deinit(*module);
+	vector_deinit(&set->modules);
+	interner_deinit(&set->identities);
+	arena_deinit(&set->storage);
+	search_context_deinit(&set->search);
+	free(set);
+}
+
+// "/lib/modules/6.1/nf-tables.ko.xz" is "[nf_tables]".
+static void append_kernel_module_name(struct text *name, const char *file)
+{
+	const char *end = strstr(file, ".ko") ?: file + strlen(file);
+
+	text_append_char(name, '[');
+	for (; file < end; file++)
+		text_append_char(name, *file == '-' ? '_' : *file);
+	text_append_char(name, ']');
+}
+
+static const char *short_name(const struct module_identity *identity, struct arena *storage)
+{
+	const char *file = basename(identity->path);
+	AUTO_TEXT name = { 0 };
+
+	if (identity->kind == MODULE_JIT && starts_with(file, "perf-")) {
+		const char *pid = file + strlen("perf-");
+
+		text_printf(&name, "[JIT] tid %.*s", (int)strcspn(pid, "."), pid);
+	} else if (identity->kind == MODULE_KERNEL_MODULE && file[0] != '[') {
+		append_kernel_module_name(&name, file);
+	} else {
+		return *file ? file : identity->path;
+	}
+	return arena_copy(storage, name.data, name.size);
+}
+
+static struct module *create_module(struct module_set *set, const struct module_identity *identity)
+{
+	struct module *module = arena_new(&set->storage, struct module);
+
+	module->identity = *identity;
+	module->identity.path = arena_copy_string(&set->storage, identity->path);
+	if (identity->anchor_symbol)
+		module->identity.anchor_symbol =
+			arena_copy_string(&set->storage, identity->anchor_symbol);
+	module->name = short_name(&module->identity, &set->storage);
+	module->index = set->modules.count;
+	module->contents = arena_new(&set->storage, struct module_contents);
+	*module->contents = (struct module_contents){
+		.search = &set->search,
+		.kernel = set->kernel,
+		.files_part.lock = PTHREAD_MUTEX_INITIALIZER,
+		.symbols_part.lock = PTHREAD_MUTEX_INITIALIZER,
+	};
+	if (identity->kind == MODULE_KERNEL)
+		set->kernel = module;
+	return module;
+}
+
+struct module *module_set_intern(struct module_set *set, const struct module_identity *identity)
+{
+	u64 numbers[] = { identity->kind, identity->anchor_address, identity->size };
+	AUTO_TEXT key = { 0 };
+
+	text_append(&key, numbers, sizeof(numbers));
+	text_append(&key, identity->build_id.bytes, sizeof(identity->build_id.bytes));
+	text_append(&key, identity->path, strlen(identity->path) + 1);
+	text_append_string(&key, identity->anchor_symbol ?: "");
+	u32 index = interner_add(&set->identities, key.data, key.size);
+
+	if (index == set->modules.count)
+		vector_push(&set->modules, create_module(set, identity));
+	return set->modules.items[index];
+}
+
+void module_part_lock(struct module_part *part, struct module *module,
+		      void (*load)(struct module *module))
+{
+	pthread_mutex_lock(&part->lock);
+	if (!part->is_loaded)
+		load(module);
+	part->is_loaded = true;
+}
+
+void module_part_unlock(struct module_part *part)
+{
+	pthread_mutex_unlock(&part->lock);
+}
+
+void module_warn_unnamed(const struct module *module, const struct error *cause)
+{
+	if (!module->contents->search->settings.quiet)
+		warning_report("no symbols for %s: %s", module->name, cause->message);
+}
+
+static void load_files(struct module *module)
+{
+	struct module_contents *contents = module->contents;
+	enum module_kind kind = module->identity.kind;
+
+	if (kind == MODULE_JIT || kind == MODULE_GENERATED || kind == MODULE_ANONYMOUS)
+		return;
+	contents->files_error =
+		search_module_files(contents->search, &module->identity, &contents->files);
+	// The kernel and its modules have kallsyms too.
+	if (contents->files_error && !module_is_kernel(module))
+		module_warn_unnamed(module, contents->files_error);
+}
+
+const struct module_files *module_files(struct module *module)
+{
+	module_part_lock(&module->contents->files_part, module, load_files);
+	module_part_unlock(&module->contents->files_part);
+	return &module->contents->files;
+}
+
+struct source_frames module_find_source(struct module *module, u64 offset)
+{
+	return (struct source_frames){ 0 };
+}

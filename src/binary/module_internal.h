@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What the files of this layer share about modules.
+#pragma once
+
+#include <pthread.h>
+
+#include "base/interner.h"
+#include "base/map.h"
+#include "binary/search.h"
+#include "binary/symbols/kallsyms.h"
+#include "binary/symbols/perf_map.h"
+
+struct module_set {
+	struct search_context search;
+	// Numbers the identities; `modules` is in the same order.
+	struct interner identities;
+	VECTOR(struct module *) modules;
+	struct arena storage;
+	// The latest kernel.
+	struct module *kernel;
+};
+
+// One of the parts of a module that are loaded on first use. Each has its own lock, so that
+// none waits for a slower one.
+struct module_part {
+	pthread_mutex_t lock;
+	bool is_loaded;
+};
+
+struct module_symbols {
+	// From ELF files.
+	struct symbol_table table;
+	struct symbol_table plt_stubs;
+	bool has_read_plt;
+	// A kernel's list, and a kernel module's part of its kernel's list.
+	struct kallsyms *kallsyms;
+	const struct symbol_table *listed;
+	bool is_running_kernel;
+	// What turns an offset in a kernel or kernel module into an address in its table.
+	u64 displacement;
+	struct perf_map jit;
+	// From the first of a symbol's aliases to the `struct symbol` that was handed out.
+	struct map shown;
+	struct arena storage;
+};
+
+struct module_contents {
+	const struct search_context *search;
+	// For a kernel module, the kernel that it was loaded into, or NULL.
+	struct module *kernel;
+
+	struct module_part files_part;
+	struct module_files files;
+	// Why there is no image.
+	struct error *files_error;
+
+	struct module_part symbols_part;
+	struct module_symbols symbols;
+};
+
+// Locks a part, and calls `load` if this is the first time.
+void module_part_lock(struct module_part *part, struct module *module,
+		      void (*load)(struct module *module));
+void module_part_unlock(struct module_part *part);
+
+const struct module_files *module_files(struct module *module);
+// Warns, unless the settings ask for quiet, that the module has no names because of `cause`.
+void module_warn_unnamed(const struct module *module, const struct error *cause);
+
+void module_symbols_deinit(struct module_symbols *symbols);
+// Loads the symbols of a kernel or kernel module.
+void kernel_symbols_load(struct module *kernel);
+void kernel_module_symbols_load(struct module *module);

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Chooses where the symbols of a kernel and its modules come from, and how far they have moved.
+#include "base/file.h"
+#include "binary/build_id_read.h"
+#include "binary/elf/elf_symbols.h"
+#include "binary/module_internal.h"
+
+// KASLR moves the whole kernel, so one symbol's two addresses give the distance.
+static u64 displacement_from_anchor(const struct module_identity *kernel, u64 listed_address)
+{
+	return listed_address && kernel->anchor_address ? listed_address - kernel->anchor_address :
+							  0;
+}
+
+static struct error *use_kallsyms(struct module *kernel, const char *path)
+{
+	struct module_symbols *symbols = &kernel->contents->symbols;
+	const char *anchor = kernel->identity.anchor_symbol;
+
+	TRY(kallsyms_open(path, &symbols->kallsyms));
+	if (anchor && *anchor)
+		symbols->displacement = displacement_from_anchor(
+			&kernel->identity, kallsyms_address_of(symbols->kallsyms, anchor));
+	return NULL;
+}
+
+static u64 vmlinux_displacement(const struct module *kernel, const struct symbol_table *table)
+{
+	const char *anchor = kernel->identity.anchor_symbol;
+	const struct symbol_entry *entry = anchor ? symbol_table_find_name(table, anchor) : NULL;
+
+	return displacement_from_anchor(&kernel->identity, entry ? entry->start : 0);
+}
+
+static bool use_elf_file(struct module *module)
+{
+	const struct elf_file *file = module_files(module)->symbols;
+	struct module_symbols *symbols = &module->contents->symbols;
+
+	if (!file)
+		return false;
+	elf_symbols_add(&symbols->table, file, SHT_SYMTAB);
+	symbols->displacement = vmlinux_displacement(module, &symbols->table);
+	return true;
+}
+
+static bool use_cached_kallsyms(struct module *kernel)
+{
+	AUTO_FREE char *path =
+		search_cache_path(kernel->contents->search, &kernel->identity.build_id, "kallsyms");
+
+	if (path)
+		error_destroy(use_kallsyms(kernel, path));
+	return kernel->contents->symbols.kallsyms;
+}
+
+static struct error *use_running_kernel(struct module *kernel)
+{
+	if (!search_is_running_kernel(kernel->contents->search, &kernel->identity))
+		return error_create("the recorded kernel is not the running one; "
+				    "give its symbols with --kallsyms or --vmlinux");
+	kernel->contents->symbols.is_running_kernel = true;
+	return use_kallsyms(kernel, KALLSYMS_OF_RUNNING_KERNEL);
+}
+
+static struct error *load_kernel(struct module *kernel)
+{
+	const struct symbol_settings *settings = &kernel->contents->search->settings;
+
+	if (settings->kallsyms)
+		return use_kallsyms(kernel, settings->kallsyms);
+	if (settings->vmlinux) {
+		if (use_elf_file(kernel))
+			return NULL;
+		const struct error *cause = kernel->contents->files_error;
+
+		return cause ? error_create("%s", cause->message) :
+			       error_create("%s has no symbol table", settings->vmlinux);
+	}
+	struct error *error = use_running_kernel(kernel);
+
+	if (!error)
+		return NULL;
+	kernel->contents->symbols.is_running_kernel = false;
+	if (!use_cached_kallsyms(kernel) && !use_elf_file(kernel))
+		return error;
+	error_destroy(error);
+	return NULL;
+}
+
+void kernel_symbols_load(struct module *kernel)
+{
+	struct error *error = load_kernel(kernel);
+
+	if (error)
+		module_warn_unnamed(kernel, error);
+	error_destroy(error);
+}
+
+// Where the running kernel has a module now, or 0. Lines are "NAME SIZE USES USERS STATE ADDRESS".
+static u64 loaded_address(const char *name)
+{
+	AUTO_FREE char *prefix = xasprintf("\n%s ", name);
+	AUTO_TEXT modules = { 0 };
+
+	text_append_char(&modules, '\n');
+	error_destroy(file_read("/proc/modules", &modules));
+	const char *line = strstr(text_string(&modules), prefix);
+	const char *address = line ? strstr(line, " 0x") : NULL;
+
+	return address ? strtoull(address, NULL, 16) : 0;
+}
+
+// Where `module` is in its kernel's kallsyms, or 0 if that may list another build of it.
+static u64 listed_address(const struct module *module, const char *name)
+{
+	const struct module_symbols *kernel = &module->contents->kernel->contents->symbols;
+	const struct module_identity *identity = &module->identity;
+
+	// A copy does not say where modules begin, so it must be from the recorded boot.
+	if (!kernel->is_running_kernel)
+		return kernel->displacement ? 0 : identity->anchor_address;
+	struct build_id loaded = build_id_of_kernel_module(name);
+
+	if (identity->build_id.size && !build_id_equal(&identity->build_id, &loaded))
+		return 0;
+	return loaded_address(name);
+}
+
+static bool use_listed_module(struct module *module)
+{
+	struct module_symbols *symbols = &module->contents->symbols;
+	struct module *kernel = module->contents->kernel;
+
+	if (!kernel)
+		return false;
+	module_load_symbols(kernel);
+	struct kallsyms *kallsyms = kernel->contents->symbols.kallsyms;
+	AUTO_FREE char *name = xstrndup(module->name + 1, strcspn(module->name + 1, "]"));
+	u64 address = kallsyms ? listed_address(module, name) : 0;
+
+	symbols->listed = address ? kallsyms_module_table(kallsyms, name) : NULL;
+	symbols->displacement = symbols->listed ? address : 0;
+	return symbols->listed;
+}
+
+void kernel_module_symbols_load(struct module *module)
+{
+	if (!use_listed_module(module) && !use_elf_file(module) && module->contents->files_error)
+		module_warn_unnamed(module, module->contents->files_error);
+}

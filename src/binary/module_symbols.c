@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Names the offsets of a module, from whichever kind of table it has.
+#include "binary/elf/elf_plt.h"
+#include "binary/elf/elf_symbols.h"
+#include "binary/module_internal.h"
+
+static void load_elf_symbols(struct module *module)
+{
+	const struct module_files *files = module_files(module);
+	struct symbol_table *table = &module->contents->symbols.table;
+
+	if (!files->image)
+		return;
+	if (files->symbols)
+		elf_symbols_add(table, files->symbols, SHT_SYMTAB);
+	elf_symbols_add(table, files->image, SHT_DYNSYM);
+}
+
+// Most anonymous code has no map, so a missing one is not worth a warning.
+static void load_jit_symbols(struct module *module)
+{
+	const struct search_context *search = module->contents->search;
+	struct perf_map *map = &module->contents->symbols.jit;
+
+	if (search->settings.symfs) {
+		AUTO_FREE char *path =
+			xasprintf("%s%s", search->settings.symfs, module->identity.path);
+
+		error_destroy(perf_map_read(map, path));
+	}
+	if (!map->symbols.count && !search->is_foreign)
+		error_destroy(perf_map_read(map, module->identity.path));
+}
+
+static void load_generated_symbol(struct module *module)
+{
+	vector_push(&module->contents->symbols.table,
+		    (struct symbol_entry){ .name = module->identity.path,
+					   .size = MIN(module->identity.size, UINT32_MAX),
+					   .binding = STB_GLOBAL });
+}
+
+static void load_symbols(struct module *module)
+{
+	static void (*const loaders[])(struct module *) = {
+		[MODULE_FILE] = load_elf_symbols,
+		[MODULE_VDSO] = load_elf_symbols,
+		[MODULE_KERNEL] = kernel_symbols_load,
+		[MODULE_KERNEL_MODULE] = kernel_module_symbols_load,
+		[MODULE_JIT] = load_jit_symbols,
+		[MODULE_GENERATED] = load_generated_symbol,
+		[MODULE_ANONYMOUS] = NULL,
+	};
+
+	if (loaders[module->identity.kind])
+		loaders[module->identity.kind](module);
+}
+
+void module_load_symbols(struct module *module)
+{
+	module_part_lock(&module->contents->symbols_part, module, load_symbols);
+	module_part_unlock(&module->contents->symbols_part);
+}
+
+// Looks in `table` for `address`, which is what the table calls `offset`. Only now is a name
+// chosen and demangled: a profile shows few of a program's symbols.
+static const struct symbol *show(struct module *module, const struct symbol_table *table,
+				 u64 address, u64 offset)
+{
+	const struct symbol_settings *settings = &module->contents->search->settings;
+	struct module_symbols *symbols = &module->contents->symbols;
+	struct symbol_aliases aliases = symbol_table_find(table, address);
+
+	if (!aliases.count)
+		return NULL;
+	struct map_entry *shown = map_claim(&symbols->shown, (uintptr_t)aliases.items);
+
+	if (shown->pointer)
+		return shown->pointer;
+	bool demangle =
+		module_is_kernel(module) ? settings->demangle_kernel : !settings->no_demangle;
+	struct symbol *symbol = arena_new(&symbols->storage, struct symbol);
+	AUTO_TEXT name = { 0 };
+
+	symbol->binding = symbol_aliases_choose(&aliases, demangle, &name)->binding;
+	if (table == &symbols->plt_stubs)
+		text_append_string(&name, "@plt");
+	symbol->name = arena_copy(&symbols->storage, name.data, name.size);
+	symbol->start = offset - (address - aliases.items->start);
+	symbol->end = symbol->start + aliases.size;
+	return shown->pointer = symbol;
+}
+
+static const struct symbol *find_in_file(struct module *module, u64 offset)
+{
+	const struct elf_file *image = module->contents->files.image;
+	struct module_symbols *symbols = &module->contents->symbols;
+	u64 address;
+
+	if (!image || !elf_file_offset_to_address(image, offset, &address))
+		return NULL;
+	const struct symbol *symbol = show(module, &symbols->table, address, offset);
+
+	if (symbol || !elf_plt_holds(image, address))
+		return symbol;
+	if (!symbols->has_read_plt)
+		elf_plt_read(&symbols->plt_stubs, image, &symbols->table);
+	symbols->has_read_plt = true;
+	return show(module, &symbols->plt_stubs, address, offset);
+}
+
+static const struct symbol *find_in_kernel(struct module *module, u64 offset)
+{
+	struct module_symbols *symbols = &module->contents->symbols;
+	u64 address = offset + symbols->displacement;
+
+	if (symbols->kallsyms)
+		return show(module, kallsyms_kernel_table(symbols->kallsyms, address), address,
+			    offset);
+	return show(module, symbols->listed ?: &symbols->table, address, offset);
+}
+
+const struct symbol *module_find_symbol(struct module *module, u64 offset)
+{
+	struct module_contents *contents = module->contents;
+	const struct symbol *symbol;
+
+	module_part_lock(&contents->symbols_part, module, load_symbols);
+	if (module_is_kernel(module))
+		symbol = find_in_kernel(module, offset);
+	else if (module->identity.kind == MODULE_JIT)
+		symbol = perf_map_find(&contents->symbols.jit, offset);
+	else
+		symbol = find_in_file(module, offset);
+	module_part_unlock(&contents->symbols_part);
+	return symbol;
+}
+
+void module_symbols_deinit(struct module_symbols *symbols)
+{
+	symbol_table_deinit(&symbols->table);
+	symbol_table_deinit(&symbols->plt_stubs);
+	kallsyms_destroy(symbols->kallsyms);
+	perf_map_deinit(&symbols->jit);
+	map_deinit(&symbols->shown);
+	arena_deinit(&symbols->storage);
+}

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "binary/search.h"
+
+#include <errno.h>
+#include <libdeflate.h>
+#include <sys/utsname.h>
+
+#include "base/parse.h"
+#include "binary/build_id_read.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+// Where distributions put a kernel's ELF file: its release goes between the two parts.
+static const struct {
+	const char *before;
+	const char *after;
+} vmlinux_places[] = {
+	{ DEBUG_ROOT "/boot/vmlinux-", "" },
+	{ DEBUG_ROOT "/boot/vmlinux-", ".debug" },
+	{ DEBUG_ROOT "/lib/modules/", "/vmlinux" },
+	{ "/lib/modules/", "/build/vmlinux" },
+	{ "/boot/vmlinux-", "" },
+};
+
+// What a debug link promises about the file that it names.
+struct debug_link {
+	const char *name;
+	u32 checksum;
+};
+
+struct search {
+	const struct search_context *context;
+	const struct module_identity *identity;
+	struct module_files *files;
+	// The --symfs directory, or "".
+	const char *root;
+	// The recorded one, or else that of the image.
+	struct build_id build_id;
+};
+
+void search_context_init(struct search_context *context, const struct symbol_settings *settings,
+			 const struct recorded_host *host)
+{
+	const char *cache = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+	struct utsname here;
+
+	*context = (struct search_context){ .settings = *settings, .host = *host };
+	if (settings->symfs)
+		context->cache_directory = xasprintf("%s/.debug", settings->symfs);
+	else if (cache || home)
+		context->cache_directory = cache ? xstrdup(cache) : xasprintf("%s/.debug", home);
+	uname(&here);
+	bool is_same_arch = !host->arch || !strcmp(host->arch, here.machine);
+
+	context->is_foreign =
+		!is_same_arch || (host->hostname && strcmp(host->hostname, here.nodename));
+	context->is_same_release =
+		is_same_arch && host->kernel_release && !strcmp(host->kernel_release, here.release);
+}
+
+void search_context_deinit(struct search_context *context)
+{
+	free(context->cache_directory);
+}
+
+static char *build_id_path(const char *root, const char *directory, const struct build_id *id,
+			   const char *suffix)
+{
+	AUTO_TEXT digits = { 0 };
+
+	build_id_format(id, &digits);
+	const char *string = text_string(&digits);
+
+	return xasprintf("%s%s/.build-id/%.2s/%s%s", root, directory, string, string + 2, suffix);
+}
+
+char *search_cache_path(const struct search_context *context, const struct build_id *id,
+			const char *name)
+{
+	if (!context->cache_directory || !id->size)
+		return NULL;
+	AUTO_FREE char *suffix = xasprintf("/%s", name);
+
+	return build_id_path("", context->cache_directory, id, suffix);
+}
+
+bool search_is_running_kernel(const struct search_context *context,
+			      const struct module_identity *kernel)
+{
+	struct build_id running = build_id_of_running_kernel();
+
+	if (kernel->build_id.size && running.size)
+		return build_id_equal(&kernel->build_id, &running);
+	return context->is_same_release && !context->is_foreign && !context->settings.symfs &&
+	       !starts_with(kernel->path, "[guest");
+}
+
+// A separate debug file has the headers of the code, but not its contents.
+static bool has_code(const struct elf_file *file)
+{
+	vector_for_each(section, &file->sections)
+		if (section->flags & SHF_EXECINSTR && section->size)
+			return section->type != SHT_NOBITS;
+	return true;
+}
+
+static bool is_complete(const struct module_files *files)
+{
+	return files->image && files->symbols && files->debug;
+}
+
+// Keeps the file if it has a part that is still missing.
+static void offer(struct search *search, struct elf_file *file)
+{
+	struct module_files *files = search->files;
+
+	if (!files->image && has_code(file))
+		files->image = file;
+	if (!files->symbols && elf_file_section_of_type(file, SHT_SYMTAB))
+		files->symbols = file;
+	if (!files->debug &&
+	    (elf_file_section(file, ".debug_info") || elf_file_section(file, ".debug_frame")))
+		files->debug = file;
+	if (!search->build_id.size)
+		search->build_id = file->build_id;
+	if (file == files->image || file == files->symbols || file == files->debug)
+		vector_push(&files->owned, file);
+	else
+		elf_file_destroy(file);
+}
+
+static struct error *offer_if_same_build(struct search *search, struct elf_file *file)
+{
+	if (!search->build_id.size || build_id_equal(&search->build_id, &file->build_id)) {
+		offer(search, file);
+		return NULL;
+	}
+	AUTO_TEXT recorded = { 0 };
+
+	build_id_format(&search->build_id, &recorded);
+	struct error *error = error_create("%s does not have the recorded build id, %s", file->path,
+					   text_string(&recorded));
+
+	elf_file_destroy(file);
+	return error;
+}
+
+static struct error *try_path(struct search *search, const char *path)
+{
+	struct elf_file *file;
+
+	TRY(elf_file_open(path, &file));
+	return offer_if_same_build(search, file);
+}
+
+// Tries a place where the file is not expected to be, and frees `path`. Only a build id can vouch
+// for what is found.
+static void try_guess(struct search *search, char *path)
+{
+	if (path && search->build_id.size && !is_complete(search->files))
+		error_destroy(try_path(search, path));
+	free(path);
+}
+
+// Frees `path`.
+static void try_link_target(struct search *search, const struct debug_link *link, char *path)
+{
+	struct elf_file *file = NULL;
+
+	if (!is_complete(search->files))
+		error_destroy(elf_file_open(path, &file));
+	free(path);
+	if (!file)
+		return;
+	if (search->build_id.size && file->build_id.size)
+		error_destroy(offer_if_same_build(search, file));
+	else if (libdeflate_crc32(0, file->image.data, file->image.size) == link->checksum)
+		offer(search, file);
+	else
+		elf_file_destroy(file);
+}
+
+static bool read_debug_link(const struct elf_file *image, struct debug_link *link)
+{
+	const struct elf_section *section = elf_file_section(image, ".gnu_debuglink");
+
+	if (!section)
+		return false;
+	struct cursor cursor = elf_file_cursor(image, section->contents);
+
+	link->name = cursor_string(&cursor);
+	cursor_take(&cursor, 3 - strlen(link->name) % 4);
+	link->checksum = cursor_u32(&cursor);
+	return !cursor.overrun;
+}
+
+static void follow_debug_link(struct search *search)
+{
+	const char *path = search->identity->path, *root = search->root;
+	int length = basename(path) - path;
+	struct debug_link link;
+
+	if (!search->files->image || !read_debug_link(search->files->image, &link))
+		return;
+	try_link_target(search, &link, xasprintf("%s%.*s%s", root, length, path, link.name));
+	try_link_target(search, &link, xasprintf("%s%.*s.debug/%s", root, length, path, link.name));
+	try_link_target(search, &link,
+			xasprintf("%s" DEBUG_ROOT "%.*s%s", root, length, path, link.name));
+}
+
+static void try_by_build_id(struct search *search)
+{
+	const struct build_id *id = &search->build_id;
+	const char *copy = search->identity->kind == MODULE_VDSO ? "vdso" : "elf";
+
+	if (!id->size)
+		return;
+	try_guess(search, search_cache_path(search->context, id, copy));
+	try_guess(search, build_id_path(search->root, DEBUG_ROOT, id, ".debug"));
+	try_guess(search, search_cache_path(search->context, id, "debug"));
+}
+
+static struct error *try_recorded_path(struct search *search)
+{
+	const char *path = search->identity->path;
+
+	if (!search->build_id.size && search->context->is_foreign && !*search->root)
+		return error_create("%s was recorded on another machine, without a build id", path);
+	AUTO_FREE char *rooted = xasprintf("%s%s", search->root, path);
+
+	return try_path(search, rooted);
+}
+
+static struct error *search_file(struct search *search)
+{
+	const char *path = search->identity->path;
+	struct error *error = try_recorded_path(search);
+
+	try_by_build_id(search);
+	follow_debug_link(search);
+	try_guess(search, xasprintf("%s" DEBUG_ROOT "%s.debug", search->root, path));
+	try_guess(search, xasprintf("%s" DEBUG_ROOT "%s", search->root, path));
+	return error;
+}
+
+static struct error *try_own_vdso(struct search *search)
+{
+	// A 32-bit task's vDSO has another name, and is not the one that this process has.
+	bool is_plausible = search->build_id.size || (search->context->is_same_release &&
+						      !strcmp(search->identity->path, "[vdso]"));
+	struct elf_file *file = is_plausible ? elf_file_from_own_vdso() : NULL;
+
+	if (!file)
+		return error_create("the recorded %s is not this kernel's", search->identity->path);
+	return offer_if_same_build(search, file);
+}
+
+static struct error *search_vdso(struct search *search)
+{
+	struct error *error = try_own_vdso(search);
+
+	try_by_build_id(search);
+	return error;
+}
+
+static struct error *search_vmlinux(struct search *search)
+{
+	const char *given = search->context->settings.vmlinux;
+	const char *release = search->context->host.kernel_release;
+
+	if (given)
+		return try_path(search, given);
+	try_by_build_id(search);
+	if (search->identity->path[0] == '/')
+		try_guess(search, xasprintf("%s%s", search->root, search->identity->path));
+	for (size_t i = 0; release && i < ARRAY_SIZE(vmlinux_places); i++)
+		try_guess(search, xasprintf("%s%s%s%s", search->root, vmlinux_places[i].before,
+					    release, vmlinux_places[i].after));
+	return error_from_errno(ENOENT, "cannot find the recorded kernel's vmlinux");
+}
+
+struct error *search_module_files(const struct search_context *context,
+				  const struct module_identity *identity,
+				  struct module_files *files)
+{
+	struct search search = { context, identity, files, context->settings.symfs ?: "",
+				 identity->build_id };
+	struct error *error = identity->kind == MODULE_KERNEL ? search_vmlinux(&search) :
+			      identity->kind == MODULE_VDSO   ? search_vdso(&search) :
+								search_file(&search);
+
+	// A kernel's addresses are not file offsets, so its debug file is enough.
+	if (identity->kind == MODULE_KERNEL && !files->image)
+		files->image = files->symbols;
+	if (!files->image)
+		return error ?: error_create("%s holds no code", identity->path);
+	error_destroy(error);
+	return NULL;
+}
+
+void module_files_deinit(struct module_files *files)
+{
+	vector_for_each(file, &files->owned)
+		elf_file_destroy(*file);
+	vector_deinit(&files->owned);
+}

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The kernel's list of its own and its modules' symbols: /proc/kallsyms, or a copy of it.
+// Any thread may ask.
+#pragma once
+
+#include "base/error.h"
+#include "binary/symbols/symbol_table.h"
+
+#define KALLSYMS_OF_RUNNING_KERNEL "/proc/kallsyms"
+
+struct kallsyms;
+
+// Fails if the list has no addresses.
+struct error *kallsyms_open(const char *path, struct kallsyms **kallsyms) MUST_CHECK;
+void kallsyms_destroy(struct kallsyms *kallsyms);
+
+// The table in which to look for `address` of the kernel proper.
+const struct symbol_table *kallsyms_kernel_table(struct kallsyms *kallsyms, u64 address);
+// `name` has no brackets. NULL if the module is not listed.
+const struct symbol_table *kallsyms_module_table(struct kallsyms *kallsyms, const char *name);
+// The address of a symbol of the kernel proper, or 0.
+u64 kallsyms_address_of(struct kallsyms *kallsyms, const char *name);
