@@ -5,6 +5,7 @@ endif
 
 foreach name : [
   'containers',
+  'tracepoint',
   'features',
 ]
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [layers, cmocka],

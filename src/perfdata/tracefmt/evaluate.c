@@ -151,7 +151,7 @@ static void print_flags(const struct expression *call, const struct payload *pay
 	u64 rest = all;
 
 	for (size_t i = 0; i < call->names.count && rest; i++) {
-		const struct named_value *flag = &call->names.items[i];
+		const struct value_name *flag = &call->names.items[i];
 
 		if (!flag->value || (rest & flag->value) != flag->value)
 			continue;

@@ -50,7 +50,7 @@ enum operation {
 };
 
 // A row of the table of __print_flags() or __print_symbolic().
-struct named_value {
+struct value_name {
 	u64 value;
 	const char *name;
 };
@@ -69,7 +69,7 @@ struct expression {
 		const char *string;
 		const struct field *field;
 		struct {
-			const struct named_value *items;
+			const struct value_name *items;
 			size_t count;
 		} names;
 	};

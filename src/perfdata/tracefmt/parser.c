@@ -60,7 +60,7 @@ static const struct helper {
 };
 
 // Kernels before 4.1 left these enumerators in their formats by name.
-static const struct named_value enumerators[] = {
+static const struct value_name enumerators[] = {
 	{ 0, "HI_SOFTIRQ" },	   { 1, "TIMER_SOFTIRQ" },   { 2, "NET_TX_SOFTIRQ" },
 	{ 3, "NET_RX_SOFTIRQ" },   { 4, "BLOCK_SOFTIRQ" },   { 5, "BLOCK_IOPOLL_SOFTIRQ" },
 	{ 5, "IRQ_POLL_SOFTIRQ" }, { 6, "TASKLET_SOFTIRQ" }, { 7, "SCHED_SOFTIRQ" },
@@ -180,7 +180,7 @@ static const struct expression *parse_field_name(struct expression_parser *parse
 // Reads: , { VALUE, "NAME" }, ... and leaves out the rows whose value is unknown.
 static void parse_names(struct expression_parser *parser, struct expression *call)
 {
-	AUTO_VECTOR VECTOR(struct named_value) rows = { 0 };
+	AUTO_VECTOR VECTOR(struct value_name) rows = { 0 };
 
 	while (!parser->failed && lexer_accept(&parser->lexer, ",") &&
 	       lexer_accept(&parser->lexer, "{")) {
@@ -195,7 +195,7 @@ static void parse_names(struct expression_parser *parser, struct expression *cal
 		if (value->operation == OP_NUMBER && !value->is_guess &&
 		    name->operation == OP_STRING)
 			vector_push(&rows,
-				    (struct named_value){
+				    (struct value_name){
 					    integer_bits(value->number, call->operands[0]->type),
 					    name->string });
 	}

@@ -191,6 +191,31 @@ static void print_buffer(const struct pointer_argument *argument, struct text *o
 	}
 }
 
+static bool has_bit(const struct pointer_argument *argument, size_t bit)
+{
+	size_t word_size = argument->payload->kernel->long_size;
+	u64 word = payload_load(argument->payload, bytes_of(argument),
+				bit / 8 / word_size * word_size, word_size);
+
+	return bit < (size_t)MAX(argument->width, 0) && (word & BIT(bit % (8 * word_size)));
+}
+
+// As in "0-3,8".
+static void print_bit_list(const struct pointer_argument *argument, struct text *out)
+{
+	size_t start = out->size, bits = bytes_of(argument).size * 8;
+
+	for (size_t bit = 0; bit < bits; bit++) {
+		bool continues_run = bit && has_bit(argument, bit - 1);
+
+		if (!has_bit(argument, bit) || (continues_run && has_bit(argument, bit + 1)))
+			continue;
+		if (out->size > start)
+			text_append_char(out, continues_run ? '-' : ',');
+		text_append_unsigned(out, bit, 0);
+	}
+}
+
 pointer_printer *pointer_printer_find(const char *extension)
 {
 	static const struct {
@@ -210,6 +235,7 @@ pointer_printer *pointer_printer_find(const char *extension)
 		{ "I6", print_ipv6 },
 		{ "i6", print_ipv6 },
 		{ "h", print_buffer },
+		{ "bl", print_bit_list },
 		{ "IS", print_socket_address },
 		{ "iS", print_socket_address },
 	};
