@@ -7,6 +7,7 @@
 #include "cmd/command.h"
 
 static const struct command *const commands[] = {
+	&evlist_command,
 	&version_command,
 };
 

@@ -1,5 +1,6 @@
 command_sources = files(
   'command.c',
+  'evlist.c',
   'main.c',
   'version.c',
 )

@@ -49,7 +49,7 @@ static void format_event(const struct recorded_event *event, const struct evlist
 }
 
 void evlist_format(const struct event_table *events, const struct evlist_style *style,
-		       struct text *out)
+		   struct text *out)
 {
 	bool has_tracepoints = false;
 
@@ -66,5 +66,7 @@ void evlist_format(const struct event_table *events, const struct evlist_style *
 		text_append_char(out, '\n');
 	}
 	if (has_tracepoints && !style->trace_fields)
-		text_append_string(out, "# Tip: 'perch evlist --trace-fields' shows the fields of tracepoints\n");
+		text_append_string(
+			out,
+			"# Tip: 'perch evlist --trace-fields' shows the fields of tracepoints\n");
 }

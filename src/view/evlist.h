@@ -14,7 +14,7 @@ struct evlist_style {
 };
 
 void evlist_format(const struct event_table *events, const struct evlist_style *style,
-		       struct text *out);
+		   struct text *out);
 // "name{leader,member}", or only its name for an event that stands alone.
 void event_group_format(const struct event_table *events, const struct recorded_event *leader,
 			struct text *out);

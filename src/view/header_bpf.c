@@ -70,8 +70,9 @@ static bool print_function(struct text *out, const struct bpf_prog_info *info,
 	struct cursor tags = cursor_at(data, info->prog_tags + (u64)index * BPF_TAG_SIZE);
 	struct cursor addresses = cursor_at(data, info->jited_ksyms + index * sizeof(u64));
 	struct cursor sizes = cursor_at(data, info->jited_func_lens + index * sizeof(u32));
-	struct cursor types = cursor_at(data, info->func_info + (u64)index * info->func_info_rec_size +
-						      offsetof(struct bpf_func_info, type_id));
+	struct cursor types =
+		cursor_at(data, info->func_info + (u64)index * info->func_info_rec_size +
+					offsetof(struct bpf_func_info, type_id));
 	const char *name = map_get_pointer(names, map_key_pair(info->btf_id, cursor_u32(&types)));
 
 	text_append_string(out, "bpf_prog_");

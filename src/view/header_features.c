@@ -57,7 +57,8 @@ static void print_cpu_id(const struct header *header)
 
 static void print_total_memory(const struct header *header)
 {
-	text_printf(header->out, "# total memory : %" PRIu64 " kB\n", header->info->total_memory_kb);
+	text_printf(header->out, "# total memory : %" PRIu64 " kB\n",
+		    header->info->total_memory_kb);
 }
 
 static void print_command_line(const struct header *header)

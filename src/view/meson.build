@@ -1,2 +1,8 @@
 sources += files(
+  'evlist.c',
+  'header.c',
+  'header_bpf.c',
+  'header_features.c',
+  'record_format.c',
+  'record_format_tool.c',
 )
