@@ -313,6 +313,10 @@ struct error *feature_decode(struct recording_info *info, struct event_table *ev
 
 	if (id >= FEATURE_LIMIT || !features[id].name || recording_info_has(info, id))
 		return NULL;
+	// A perf built without some library still sets that feature's bit, and writes nothing.
+	if (!cursor_remaining(payload) && features[id].layout != flag_layout &&
+	    id != FEATURE_BUILD_ID)
+		return NULL;
 	if (features[id].layout)
 		features[id].layout(&codec, info);
 	else
