@@ -3,6 +3,7 @@
 
 #include <time.h>
 
+#include "base/byte_size.h"
 #include "kernel/attr_format.h"
 #include "view/evlist.h"
 
@@ -194,7 +195,6 @@ static void print_memory_node(struct text *out, const struct recorded_memory_nod
 			      u64 block_size)
 {
 	AUTO_TEXT ranges = { 0 };
-	const char *unit = "BKMG";
 	u64 size = 0;
 
 	for (u64 first = 0, last; first < node->block_bits; first++) {
@@ -208,10 +208,9 @@ static void print_memory_node(struct text *out, const struct recorded_memory_nod
 		size += (last - first + 1) * block_size;
 		first = last;
 	}
-	for (; size / 1024 > 1 && unit[1]; unit++)
-		size /= 1024;
-	text_printf(out, "#  %3" PRIu64 " [%" PRIu64 "%c]: %s\n", node->number, size, *unit,
-		    text_string(&ranges));
+	text_printf(out, "#  %3" PRIu64 " [", node->number);
+	byte_size_format(size, out);
+	text_printf(out, "]: %s\n", text_string(&ranges));
 }
 
 static void print_memory_topology(const struct header *header)

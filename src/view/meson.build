@@ -1,4 +1,5 @@
 sources += files(
+  'dump_sample.c',
   'evlist.c',
   'header.c',
   'header_bpf.c',

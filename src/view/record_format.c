@@ -249,16 +249,20 @@ static struct error *format_hardware_id(const struct record *record, struct text
 	return record_check_body(record, &body);
 }
 
+void numbered_address_format(size_t number, u64 address, struct text *out)
+{
+	text_append_string(out, "..... ");
+	text_append_unsigned(out, number, 2);
+	text_append_string(out, ": ");
+	text_append_hex_digits(out, address, 16);
+	text_append_char(out, '\n');
+}
+
 void callchain_format_addresses(struct words callchain, struct text *out)
 {
 	text_printf(out, "... FP chain: nr:%u\n", callchain.count);
-	for (size_t i = 0; i < callchain.count; i++) {
-		text_append_string(out, "..... ");
-		text_append_unsigned(out, i, 2);
-		text_append_string(out, ": ");
-		text_append_hex_digits(out, words_get(callchain, i), 16);
-		text_append_char(out, '\n');
-	}
+	for (size_t i = 0; i < callchain.count; i++)
+		numbered_address_format(i, words_get(callchain, i), out);
 }
 
 static struct error *format_deferred_callchain(const struct record *record, struct text *out)

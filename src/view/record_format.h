@@ -15,5 +15,6 @@ struct error *tool_record_format(const struct record *record, struct text *out) 
 
 // As in "r-xp".
 void permissions_format(u32 protection, u32 flags, struct text *out);
+void numbered_address_format(size_t number, u64 address, struct text *out);
 // A heading, then a numbered line for each address or context marker.
 void callchain_format_addresses(struct words callchain, struct text *out);
