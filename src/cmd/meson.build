@@ -1,4 +1,5 @@
 command_sources = files(
+  'input_options.c',
   'command.c',
   'evlist.c',
   'main.c',

@@ -1,2 +1,7 @@
 sources += files(
+  'address_space.c',
+  'frame.c',
+  'machine.c',
+  'resolver.c',
+  'task.c',
 )

@@ -1,2 +1,9 @@
 sources += files(
+  'batch_queue.c',
+  'deferred_samples.c',
+  'filter.c',
+  'orderer.c',
+  'pipeline.c',
+  'session.c',
+  'time_ranges.c',
 )

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cmd/input_options.h"
+
+#define OPTION_SETTINGS struct session_settings
+
+const struct option_spec input_options[] = {
+	OPT_STRING('i', "input", input, "file",
+		   "read this recording instead of perf.data; - is standard input"),
+	OPT_FLAG('f', "force", force, "read a recording that belongs to another user"),
+	OPT_END,
+};
+
+const struct option_spec analysis_options[] = {
+	OPT_U32(0, "jobs", jobs, "n", "work on this many threads (default: the usable CPUs)"),
+	OPT_STRING(0, "symfs", symbols.symfs, "directory", "look for binaries under this root"),
+	OPT_STRING(0, "kallsyms", symbols.kallsyms, "file",
+		   "take kernel symbols from this copy of /proc/kallsyms"),
+	OPT_STRING('k', "vmlinux", symbols.vmlinux, "file",
+		   "take kernel symbols from this kernel image"),
+	OPT_FLAG(0, "no-demangle", symbols.no_demangle,
+		 "show C++ and Rust names as the linker has them"),
+	OPT_FLAG(0, "demangle-kernel", symbols.demangle_kernel, "demangle kernel symbols too"),
+	OPT_END,
+};
+
+const struct option_spec filter_options[] = {
+	OPT_STRING('c', "comms", filter.comms, "comm[,comm...]",
+		   "only samples of threads with these names"),
+	OPT_STRING('S', "symbols", filter.symbols, "symbol[,symbol...]",
+		   "only samples in these functions"),
+	OPT_STRING(0, "pid", filter.pids, "pid[,pid...]", "only samples of these processes"),
+	OPT_STRING(0, "tid", filter.tids, "tid[,tid...]", "only samples of these threads"),
+	OPT_STRING('C', "cpu", filter.cpus, "list", "only samples on these CPUs, as in 0,2-4"),
+	OPT_STRING(0, "time", filter.time, "range",
+		   "only samples in START,STOP (seconds), 10%/2 or 0%-10%"),
+	OPT_STRING(0, "switch-on", filter.switch_on, "event",
+		   "only samples that follow this event"),
+	OPT_STRING(0, "switch-off", filter.switch_off, "event",
+		   "no samples that follow this event"),
+	OPT_FLAG(0, "show-on-off-events", filter.shows_switches,
+		 "keep the samples that switch on and off"),
+	OPT_END,
+};

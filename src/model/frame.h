@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A frame is a place in a module, whatever address some process had it at.
+#pragma once
+
+#include "base/interner.h"
+#include "base/options.h"
+#include "binary/module.h"
+
+struct frame {
+	// NULL if nothing was mapped there; then the offset is the address.
+	struct module *module;
+	u64 offset;
+	// A PERF_RECORD_MISC_* mode.
+	u32 cpumode;
+	// Non-zero if it was found by unwinding, rather than recorded.
+	u32 is_unwound;
+};
+
+// Numbers frames 0, 1, 2, ... For one thread at a time; a zeroed table is empty.
+struct frame_table {
+	struct interner frames;
+};
+
+u32 frame_table_add(struct frame_table *table, const struct frame *frame);
+void frame_table_deinit(struct frame_table *table);
+
+static inline const struct frame *frame_table_get(const struct frame_table *table, u32 id)
+{
+	return interner_key(&table->frames, id);
+}
+
+static inline size_t frame_table_count(const struct frame_table *table)
+{
+	return table->frames.keys.count;
+}
+
+// NULL if it has none.
+static inline const struct symbol *frame_symbol(const struct frame *frame)
+{
+	return frame->module ? module_find_symbol(frame->module, frame->offset) : NULL;
+}
+
+// Whether a stack shows the functions that were inlined at `frame`, given --inline, --no-inline
+// or neither. With neither, as in perf, only unwound frames do.
+static inline bool frame_shows_inlines(const struct frame *frame, enum choice inlines)
+{
+	return frame->module &&
+	       (inlines == CHOICE_UNSET ? frame->is_unwound : inlines == CHOICE_YES);
+}

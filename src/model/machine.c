@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/machine.h"
+
+#include <sys/mman.h>
+
+#include "base/parse.h"
+#include "perfdata/sideband.h"
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+#define ENTRY_TRAMPOLINE "__entry_SYSCALL_64_trampoline"
+
+static bool is_kernel_module_path(const char *path)
+{
+	return path[0] == '[' ? !starts_with(path, "[kernel.kallsyms") :
+				strstr(path, ".ko") != NULL;
+}
+
+// The first id for a path stands: a recorder that sees the file change puts the new id in the
+// mapping's own record.
+static void learn_build_ids(struct machine *machine, const struct recording_info *info)
+{
+	vector_for_each(entry, &info->build_ids) {
+		if (entry->cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
+		    entry->cpumode == PERF_RECORD_MISC_GUEST_USER)
+			continue;
+		u32 index =
+			interner_add(&machine->identified_paths, entry->path, strlen(entry->path));
+
+		if (index == machine->build_ids.count)
+			vector_push(&machine->build_ids, entry->id);
+		if (entry->cpumode == PERF_RECORD_MISC_KERNEL && !machine->kernel_path &&
+		    (entry->path[0] == '[' || entry->path[0] == '/') &&
+		    !is_kernel_module_path(entry->path))
+			machine->kernel_path = interner_key(&machine->identified_paths, index);
+	}
+}
+
+void machine_init(struct machine *machine, struct module_set *modules,
+		  const struct recording_info *info)
+{
+	*machine = (struct machine){ .modules = modules };
+	machine->is_64_bit = info->arch && strstr(info->arch, "64");
+	task_table_init(&machine->tasks);
+	learn_build_ids(machine, info);
+}
+
+void machine_deinit(struct machine *machine)
+{
+	task_table_deinit(&machine->tasks);
+	interner_deinit(&machine->identified_paths);
+	vector_deinit(&machine->build_ids);
+	map_deinit(&machine->cgroups);
+	interner_deinit(&machine->cgroup_paths);
+}
+
+static struct module *intern_module(struct machine *machine, struct module_identity identity)
+{
+	u32 index = interner_find(&machine->identified_paths, identity.path, strlen(identity.path));
+
+	if (!identity.build_id.size && index != INTERNER_ABSENT)
+		identity.build_id = machine->build_ids.items[index];
+	return module_set_intern(machine->modules, &identity);
+}
+
+static void place_kernel_code(struct machine *machine, const struct mmap_record *mmap,
+			      struct mapping *mapping)
+{
+	struct module_identity identity = { .path = mmap->path, .build_id = mmap->build_id };
+
+	if (starts_with(mmap->path, "[kernel.kallsyms")) {
+		const char *bracket = strchr(mmap->path, ']');
+
+		identity.kind = MODULE_KERNEL;
+		identity.path = machine->kernel_path ?: KERNEL_PATH;
+		identity.anchor_symbol = bracket && bracket[1] ? bracket + 1 : NULL;
+		identity.anchor_address = mmap->file_offset;
+		mapping->module = machine->kernel = intern_module(machine, identity);
+		// All zeroes: the recorder was not allowed to see kernel addresses.
+		if (!mapping->end)
+			mapping->end = UINT64_MAX;
+	} else if (!strcmp(mmap->path, ENTRY_TRAMPOLINE)) {
+		mapping->module = machine->kernel;
+		mapping->bias = mmap->start - mmap->file_offset;
+	} else if (mmap->path[0] == '/' || mmap->path[0] == '[') {
+		identity.kind = MODULE_KERNEL_MODULE;
+		identity.anchor_address = mapping->bias = mmap->start;
+		mapping->module = intern_module(machine, identity);
+	}
+}
+
+static bool is_anonymous(const char *path)
+{
+	static const char *const prefixes[] = {
+		"//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
+		"[stack", "[heap]",    "[anon:",	 "[anon_shmem:",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (starts_with(path, prefixes[i]))
+			return true;
+	}
+	return false;
+}
+
+static void place_user_code(struct machine *machine, const struct mmap_record *mmap,
+			    struct mapping *mapping)
+{
+	struct module_identity identity = { .path = mmap->path, .build_id = mmap->build_id };
+	AUTO_FREE char *jit_map = NULL;
+
+	if (!strcmp(mmap->path, "[vdso]")) {
+		identity.kind = MODULE_VDSO;
+		// A 64-bit kernel gives 32-bit programs a vDSO of their own.
+		if (mmap->start <= UINT32_MAX && machine->is_64_bit)
+			identity.path = "[vdso32]";
+		mapping->bias = mmap->start;
+		mapping->file_offset = 0;
+	} else if (!is_anonymous(mmap->path)) {
+		identity.kind = MODULE_FILE;
+		mapping->bias = mmap->start - mmap->file_offset;
+	} else if (mmap->protection & PROT_EXEC) {
+		identity.kind = MODULE_JIT;
+		identity.path = jit_map = xasprintf("/tmp/perf-%d.map", mmap->pid);
+	} else {
+		identity.kind = MODULE_ANONYMOUS;
+	}
+	mapping->module = intern_module(machine, identity);
+}
+
+static u64 saturating_end(u64 start, u64 length)
+{
+	return length > UINT64_MAX - start ? UINT64_MAX : start + length;
+}
+
+static struct error *apply_mmap(struct machine *machine, const struct record *record)
+{
+	struct mmap_record mmap;
+
+	TRY(mmap_record_decode(record, &mmap));
+	struct process *process = &machine->tasks.kernel;
+	struct mapping mapping = {
+		.start = mmap.start,
+		.end = saturating_end(mmap.start, mmap.length),
+		.file_offset = mmap.file_offset,
+		.inode = mmap.inode,
+		.protection = mmap.protection,
+		.flags = mmap.flags,
+	};
+
+	if (record_cpumode(record) == PERF_RECORD_MISC_KERNEL) {
+		place_kernel_code(machine, &mmap, &mapping);
+	} else if (record_cpumode(record) != PERF_RECORD_MISC_GUEST_KERNEL) {
+		place_user_code(machine, &mmap, &mapping);
+		process = task_table_thread(&machine->tasks, mmap.pid, mmap.tid)->process;
+	}
+	if (mapping.module) {
+		address_space_map(&process->space, &mapping);
+		task_table_touch(&machine->tasks, process);
+	}
+	return NULL;
+}
+
+static struct error *apply_ksymbol(struct machine *machine, const struct record *record)
+{
+	struct process *kernel = &machine->tasks.kernel;
+	struct ksymbol_record symbol;
+
+	TRY(ksymbol_record_decode(record, &symbol));
+	struct mapping mapping = {
+		.start = symbol.address,
+		.end = saturating_end(symbol.address, symbol.length),
+		.bias = symbol.address,
+	};
+
+	if (symbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER) {
+		address_space_unmap(&kernel->space, mapping.start, mapping.end);
+	} else {
+		struct module_identity identity = { .kind = MODULE_GENERATED,
+						    .path = symbol.name,
+						    .size = symbol.length };
+
+		mapping.module = module_set_intern(machine->modules, &identity);
+		address_space_map(&kernel->space, &mapping);
+	}
+	task_table_touch(&machine->tasks, kernel);
+	return NULL;
+}
+
+// An exec keeps the old mappings until new ones cover them: samples taken in the rest of the
+// execve() call still have user frames in the old program.
+static struct error *apply_comm(struct machine *machine, const struct record *record)
+{
+	struct comm_record comm;
+
+	TRY(comm_record_decode(record, &comm));
+	task_table_rename(&machine->tasks, task_table_thread(&machine->tasks, comm.pid, comm.tid),
+			  comm.comm);
+	return NULL;
+}
+
+static struct error *apply_fork_or_exit(struct machine *machine, const struct record *record)
+{
+	struct task_table *tasks = &machine->tasks;
+	struct task_record task;
+
+	TRY(task_record_decode(record, &task));
+	if (record->type == PERF_RECORD_EXIT)
+		task_table_exit(tasks, task.tid);
+	else
+		task_table_fork(tasks, task_table_thread(tasks, task.parent_pid, task.parent_tid),
+				task.pid, task.tid, !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
+	return NULL;
+}
+
+static struct error *apply_namespaces(struct machine *machine, const struct record *record)
+{
+	struct namespaces_record namespaces;
+
+	TRY(namespaces_record_decode(record, &namespaces));
+	struct thread *thread = task_table_thread(&machine->tasks, namespaces.pid, namespaces.tid);
+
+	if (namespaces.links.count / 2 > CGROUP_NS_INDEX)
+		thread->cgroup_namespace = (struct namespace_id){
+			words_get(namespaces.links, 2 * CGROUP_NS_INDEX),
+			words_get(namespaces.links, 2 * CGROUP_NS_INDEX + 1),
+		};
+	return NULL;
+}
+
+static struct error *apply_cgroup(struct machine *machine, const struct record *record)
+{
+	struct cgroup_record cgroup;
+
+	TRY(cgroup_record_decode(record, &cgroup));
+	map_claim(&machine->cgroups, cgroup.id)->pointer =
+		(char *)interner_add_string(&machine->cgroup_paths, cgroup.path);
+	return NULL;
+}
+
+static struct error *apply_build_id(struct machine *machine, const struct record *record)
+{
+	struct cursor whole = cursor_over(record->data, record->size, record->chunk->swap);
+	struct recording_info info = { 0 };
+
+	error_destroy(build_id_record_decode(&info, &whole));
+	learn_build_ids(machine, &info);
+	recording_info_deinit(&info);
+	return record_check_body(record, &whole);
+}
+
+struct error *machine_apply(struct machine *machine, const struct record *record)
+{
+	switch (record->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return apply_mmap(machine, record);
+	case PERF_RECORD_KSYMBOL:
+		return apply_ksymbol(machine, record);
+	case PERF_RECORD_COMM:
+		return apply_comm(machine, record);
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		return apply_fork_or_exit(machine, record);
+	case PERF_RECORD_NAMESPACES:
+		return apply_namespaces(machine, record);
+	case PERF_RECORD_CGROUP:
+		return apply_cgroup(machine, record);
+	case RECORD_BUILD_ID:
+		return apply_build_id(machine, record);
+	default:
+		return NULL;
+	}
+}
+
+const char *machine_cgroup_path(const struct machine *machine, u64 id)
+{
+	return map_get_pointer(&machine->cgroups, id);
+}

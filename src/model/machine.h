@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The recorded machine: applies the records that describe tasks, mappings and cgroups.
+// For one thread only.
+#pragma once
+
+#include "model/task.h"
+#include "perfdata/features.h"
+#include "perfdata/record.h"
+
+struct machine {
+	struct task_table tasks;
+	struct module_set *modules;
+	bool is_64_bit;
+	// The kernel itself, once it has been mapped.
+	struct module *kernel;
+	// The build id of each path that has one.
+	struct interner identified_paths;
+	VECTOR(struct build_id) build_ids;
+	// The path under which the recording identifies the kernel, if it does.
+	const char *kernel_path;
+	// From a cgroup's id to its path.
+	struct map cgroups;
+	struct interner cgroup_paths;
+};
+
+// `modules` must outlive the machine.
+void machine_init(struct machine *machine, struct module_set *modules,
+		  const struct recording_info *info);
+void machine_deinit(struct machine *machine);
+
+// Takes any record, and ignores those that describe nothing.
+struct error *machine_apply(struct machine *machine, const struct record *record) MUST_CHECK;
+// NULL if unknown.
+const char *machine_cgroup_path(const struct machine *machine, u64 id);

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/resolver.h"
+
+#define RECENT_BITS 13
+
+// A direct-mapped cache in front of the mapping tree and the frame table.
+struct recent_address {
+	u64 address;
+	// The mappings' serial and the way the address was met. Never zero.
+	u64 tag;
+	struct module *module;
+	u64 offset;
+	u32 frame;
+};
+
+struct unwind_context {
+	struct resolver *resolver;
+	const struct task *task;
+};
+
+void resolver_init(struct resolver *resolver, enum arch arch)
+{
+	*resolver = (struct resolver){
+		.arch = arch,
+		.recent = xcalloc(BIT(RECENT_BITS), sizeof(*resolver->recent)),
+		.unwound_addresses = xmalloc(STACK_DEPTH_LIMIT * sizeof(u64)),
+		.stack = xmalloc(STACK_DEPTH_LIMIT * sizeof(u32)),
+	};
+}
+
+void resolver_deinit(struct resolver *resolver)
+{
+	frame_table_deinit(&resolver->frames);
+	if (resolver->unwinder)
+		unwinder_destroy(resolver->unwinder);
+	free(resolver->recent);
+	free(resolver->unwound_addresses);
+	free(resolver->stack);
+}
+
+static __attribute__((noinline)) void look_up(struct resolver *resolver, const struct task *task,
+					      u8 cpumode, bool is_unwound,
+					      struct recent_address *entry)
+{
+	const struct mapping *mapping = task_find_mapping(task, cpumode, entry->address);
+	struct frame frame = {
+		.module = mapping ? mapping->module : NULL,
+		.offset = entry->address - (mapping ? mapping->bias : 0),
+		.cpumode = cpumode,
+		.is_unwound = is_unwound,
+	};
+
+	entry->module = frame.module;
+	entry->offset = frame.offset;
+	entry->frame = frame_table_add(&resolver->frames, &frame);
+}
+
+static inline const struct recent_address *resolve(struct resolver *resolver,
+						   const struct task *task, u8 cpumode,
+						   bool is_unwound, u64 address)
+{
+	u64 serial = cpumode == PERF_RECORD_MISC_KERNEL ? task->kernel_serial : task->user_serial;
+	u64 tag = serial << 4 | is_unwound << 3 | cpumode;
+	u64 slot = (address + (tag << 24)) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS);
+	struct recent_address *entry = &resolver->recent[slot];
+
+	if (unlikely(entry->address != address || entry->tag != tag)) {
+		entry->address = address;
+		entry->tag = tag;
+		look_up(resolver, task, cpumode, is_unwound, entry);
+	}
+	return entry;
+}
+
+u32 resolver_frame(struct resolver *resolver, const struct task *task, u8 cpumode, u64 address)
+{
+	return resolve(resolver, task, cpumode, false, address)->frame;
+}
+
+// PERF_RECORD_MISC_CPUMODE_UNKNOWN if `marker` is not a known one.
+static u8 cpumode_after(u64 marker)
+{
+	switch (marker) {
+	case PERF_CONTEXT_KERNEL:
+		return PERF_RECORD_MISC_KERNEL;
+	case PERF_CONTEXT_USER:
+		return PERF_RECORD_MISC_USER;
+	case PERF_CONTEXT_HV:
+		return PERF_RECORD_MISC_HYPERVISOR;
+	case PERF_CONTEXT_GUEST:
+	case PERF_CONTEXT_GUEST_KERNEL:
+		return PERF_RECORD_MISC_GUEST_KERNEL;
+	case PERF_CONTEXT_GUEST_USER:
+		return PERF_RECORD_MISC_GUEST_USER;
+	default:
+		return PERF_RECORD_MISC_CPUMODE_UNKNOWN;
+	}
+}
+
+// Returns false if the chain is corrupt.
+static inline bool add_recorded(struct resolver *resolver, const struct task *task,
+				struct words chain, size_t max_depth, size_t *depth)
+{
+	u8 cpumode = PERF_RECORD_MISC_USER;
+	size_t count = *depth;
+
+	for (size_t i = 0; i < chain.count && count < max_depth; i++) {
+		u64 address = words_get(chain, i);
+
+		if (likely(address < PERF_CONTEXT_MAX)) {
+			resolver->stack[count++] =
+				resolve(resolver, task, cpumode, false, address)->frame;
+			continue;
+		}
+		if (address == CALLCHAIN_USER_DEFERRED)
+			break;
+		cpumode = cpumode_after(address);
+		if (cpumode == PERF_RECORD_MISC_CPUMODE_UNKNOWN)
+			return false;
+	}
+	*depth = count;
+	return true;
+}
+
+static struct module *locate_for_unwinder(void *opaque, u64 address, u64 *offset)
+{
+	struct unwind_context *context = opaque;
+	const struct recent_address *entry =
+		resolve(context->resolver, context->task, PERF_RECORD_MISC_USER, true, address);
+
+	*offset = entry->offset;
+	return entry->module;
+}
+
+static size_t add_unwound(struct resolver *resolver, const struct task *task,
+			  const struct perf_event_attr *attr, const struct sample *sample,
+			  u32 *frames, size_t limit)
+{
+	struct unwind_context context = { resolver, task };
+	struct unwind_locator locator = { locate_for_unwinder, &context };
+	struct unwind_sample input = {
+		.arch = resolver->arch,
+		.is_32_bit = sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_32,
+		.swap = sample->user_registers.values.swap,
+		.register_mask = attr->sample_regs_user,
+		.registers = sample->user_registers.values.data,
+		.stack = sample->user_stack,
+	};
+
+	if (!resolver->unwinder)
+		resolver->unwinder = unwinder_create();
+	size_t count = unwinder_run(resolver->unwinder, &input, &locator,
+				    resolver->unwound_addresses, limit)
+			       .count;
+
+	for (size_t i = 0; i < count; i++)
+		frames[i] = resolve(resolver, task, PERF_RECORD_MISC_USER, true,
+				    resolver->unwound_addresses[i])
+				    ->frame;
+	return count;
+}
+
+struct stack resolver_stack(struct resolver *resolver, const struct task *task,
+			    const struct perf_event_attr *attr, const struct sample *sample,
+			    size_t max_depth)
+{
+	size_t depth = 0;
+
+	max_depth = MIN(max_depth, (size_t)STACK_DEPTH_LIMIT);
+	if (!add_recorded(resolver, task, sample->callchain, max_depth, &depth) ||
+	    !add_recorded(resolver, task, sample->deferred_callchain, max_depth, &depth))
+		depth = 0;
+
+	bool has_user_frames =
+		depth && attr->exclude_callchain_user == 0 && sample->user_stack.size &&
+		frame_table_get(&resolver->frames, resolver->stack[depth - 1])->cpumode ==
+			PERF_RECORD_MISC_USER;
+
+	if (sample->user_stack.size && sample->user_registers.values.count && !has_user_frames &&
+	    depth < max_depth)
+		depth += add_unwound(resolver, task, attr, sample, resolver->stack + depth,
+				     max_depth - depth);
+	return (struct stack){ resolver->stack, depth };
+}

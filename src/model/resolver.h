@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Turns a sample's addresses into frames: its callchain, then its unwound user stack.
+// Each thread has its own resolver, and so its own frame numbers. It names nothing.
+#pragma once
+
+#include "binary/unwind.h"
+#include "model/frame.h"
+#include "model/task.h"
+#include "perfdata/sample.h"
+
+// More than a 64 KiB record has room for.
+#define STACK_DEPTH_LIMIT 16384
+
+struct resolver {
+	struct frame_table frames;
+	enum arch arch;
+	struct unwinder *unwinder;
+	struct recent_address *recent;
+	u64 *unwound_addresses;
+	u32 *stack;
+};
+
+// Frame numbers, innermost first. Valid until the resolver is next asked for a stack.
+struct stack {
+	const u32 *frames;
+	size_t depth;
+};
+
+void resolver_init(struct resolver *resolver, enum arch arch);
+void resolver_deinit(struct resolver *resolver);
+
+// The number of the frame at `address`.
+u32 resolver_frame(struct resolver *resolver, const struct task *task, u8 cpumode, u64 address);
+// At most `max_depth` frames. Empty if the sample has no callchain, or one that is corrupt.
+struct stack resolver_stack(struct resolver *resolver, const struct task *task,
+			    const struct perf_event_attr *attr, const struct sample *sample,
+			    size_t max_depth);

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/task.h"
+
+#include <linux/perf_event.h>
+#include <stdio.h>
+
+void task_table_init(struct task_table *table)
+{
+	*table = (struct task_table){ 0 };
+	task_table_touch(table, &table->kernel);
+}
+
+void task_table_touch(struct task_table *table, struct process *process)
+{
+	process->serial = ++table->last_serial;
+}
+
+static void process_release(struct process *process)
+{
+	if (!process || --process->references)
+		return;
+	address_space_release(process->space);
+	free(process);
+}
+
+static void retire_version(struct task_table *table, struct thread *thread)
+{
+	if (thread->version)
+		vector_push(&table->retired, thread->version);
+	thread->version = NULL;
+}
+
+static void thread_destroy(struct task_table *table, struct thread *thread)
+{
+	retire_version(table, thread);
+	process_release(thread->process);
+	free(thread);
+}
+
+static struct thread *find_thread(const struct task_table *table, s32 tid)
+{
+	return map_get_pointer(&table->threads, (u32)tid);
+}
+
+static void remove_thread(struct task_table *table, struct thread *thread)
+{
+	map_remove(&table->threads, (u32)thread->tid);
+	thread_destroy(table, thread);
+}
+
+void task_table_deinit(struct task_table *table)
+{
+	map_for_each(entry, &table->threads)
+		thread_destroy(table, entry->pointer);
+	map_deinit(&table->threads);
+	task_list_clear(&table->retired);
+	vector_deinit(&table->retired);
+	address_space_release(table->kernel.space);
+	interner_deinit(&table->comms);
+}
+
+static void join_process(struct task_table *table, struct thread *thread, s32 pid)
+{
+	thread->pid = pid;
+	if (pid != thread->tid && pid != -1) {
+		struct process *shared = task_table_thread(table, pid, pid)->process;
+
+		shared->references++;
+		process_release(thread->process);
+		thread->process = shared;
+	} else if (!thread->process) {
+		thread->process = xcalloc(1, sizeof(*thread->process));
+		thread->process->references = 1;
+		task_table_touch(table, thread->process);
+	}
+}
+
+static struct thread *add_thread(struct task_table *table, s32 pid, s32 tid)
+{
+	struct thread *thread = xmalloc(sizeof(*thread));
+	char placeholder[sizeof(":-2147483648")];
+
+	snprintf(placeholder, sizeof(placeholder), ":%d", tid);
+	*thread = (struct thread){
+		.tid = tid,
+		.parent_tid = -1,
+		.comm = interner_add_string(&table->comms, tid ? placeholder : "swapper"),
+		.has_comm = !tid,
+	};
+	map_claim(&table->threads, (u32)tid)->pointer = thread;
+	join_process(table, thread, pid);
+	return thread;
+}
+
+struct thread *task_table_thread(struct task_table *table, s32 pid, s32 tid)
+{
+	struct thread *thread = find_thread(table, tid);
+
+	if (unlikely(!thread))
+		return add_thread(table, pid, tid);
+	if (unlikely(thread->pid == -1 && pid != -1 && tid != -1)) {
+		join_process(table, thread, pid);
+		retire_version(table, thread);
+	}
+	return thread;
+}
+
+struct task *task_copy(const struct task *task)
+{
+	address_space_retain(task->user);
+	address_space_retain(task->kernel);
+	return xmemdup(task, sizeof(*task));
+}
+
+const struct task *task_table_version(struct task_table *table, s32 pid, s32 tid)
+{
+	struct thread *thread = task_table_thread(table, pid, tid);
+	const struct task *version = thread->version;
+
+	if (likely(version && version->user_serial == thread->process->serial &&
+		   version->kernel_serial == table->kernel.serial &&
+		   version->comm == thread->comm &&
+		   version->cgroup_namespace.inode == thread->cgroup_namespace.inode))
+		return version;
+	retire_version(table, thread);
+	thread->version = task_copy(&(struct task){
+		.serial = ++table->last_serial,
+		.pid = thread->pid,
+		.tid = tid,
+		.comm = thread->comm,
+		.cgroup_namespace = thread->cgroup_namespace,
+		.user = thread->process->space,
+		.kernel = table->kernel.space,
+		.user_serial = thread->process->serial,
+		.kernel_serial = table->kernel.serial,
+	});
+	return thread->version;
+}
+
+void task_table_rename(struct task_table *table, struct thread *thread, const char *comm)
+{
+	thread->comm = interner_add_string(&table->comms, comm);
+	thread->has_comm = true;
+}
+
+void task_table_fork(struct task_table *table, struct thread *parent, s32 pid, s32 tid,
+		     bool inherits_mappings)
+{
+	struct thread *previous = find_thread(table, tid);
+
+	if (previous == parent)
+		return;
+	if (previous)
+		remove_thread(table, previous);
+	struct thread *child = add_thread(table, pid, tid);
+
+	child->parent_tid = parent->tid;
+	child->cgroup_namespace = parent->cgroup_namespace;
+	if (parent->has_comm)
+		task_table_rename(table, child, parent->comm);
+	if (pid == tid && inherits_mappings) {
+		child->process->space = address_space_retain(parent->process->space);
+		child->process->serial = parent->process->serial;
+	}
+}
+
+void task_table_exit(struct task_table *table, s32 tid)
+{
+	struct thread *thread = find_thread(table, tid);
+
+	if (!thread || thread->exit_number || table->keeps_exited)
+		return;
+	thread->exit_number = ++table->exit_count;
+
+	s32 *slot = &table->exited[table->exit_count % EXITED_THREADS_KEPT];
+	struct thread *oldest = find_thread(table, *slot);
+
+	*slot = tid;
+	if (!oldest || !oldest->exit_number ||
+	    oldest->exit_number + EXITED_THREADS_KEPT != table->exit_count)
+		return;
+	// A leader that has exited is still how new threads find the mappings of its process.
+	if (oldest->pid != oldest->tid || oldest->process->references == 1)
+		remove_thread(table, oldest);
+}
+
+void task_list_clear(struct task_list *list)
+{
+	vector_for_each(task, list) {
+		address_space_release((*task)->user);
+		address_space_release((*task)->kernel);
+		free(*task);
+	}
+	list->count = 0;
+}
+
+const struct mapping *task_find_mapping(const struct task *task, u8 cpumode, u64 address)
+{
+	if (cpumode == PERF_RECORD_MISC_KERNEL)
+		return address_space_find(task->kernel, address);
+	return cpumode == PERF_RECORD_MISC_USER ? address_space_find(task->user, address) : NULL;
+}

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A fixed ring of batches and the threads that work on them. The thread that fills batches also
+// commits them, and works on one whenever it would otherwise wait.
+#pragma once
+
+#include <pthread.h>
+
+#include "pipeline/pipeline.h"
+
+struct batch_slot {
+	_Alignas(CACHE_LINE) struct batch batch;
+	size_t record_bytes;
+	// What the items point into.
+	VECTOR(struct chunk *) chunks;
+	struct task_list retired_tasks;
+	struct error *error;
+	bool is_done;
+};
+
+struct batch_queue {
+	struct session *session;
+	const struct consumer *consumer;
+	struct batch_slot *slots;
+	size_t slot_count;
+	struct batch_slot *filling;
+	struct queue_thread *threads;
+	unsigned thread_count;
+
+	pthread_mutex_t lock;
+	pthread_cond_t has_work;
+	pthread_cond_t has_result;
+	// Counts of batches: committed <= claimed <= submitted.
+	u64 committed;
+	u64 claimed;
+	u64 submitted;
+	bool is_stopping;
+};
+
+void batch_queue_init(struct batch_queue *queue, struct session *session,
+		      const struct consumer *consumer);
+// Drops whatever has not been committed.
+void batch_queue_deinit(struct batch_queue *queue);
+
+// These return the first error of any batch's work or commit.
+struct error *batch_queue_add(struct batch_queue *queue, const struct item *item) MUST_CHECK;
+// Returns when every item has been committed.
+struct error *batch_queue_drain(struct batch_queue *queue) MUST_CHECK;
+// Hands the batch that is being filled to the workers.
+struct error *batch_queue_submit(struct batch_queue *queue) MUST_CHECK;

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "pipeline/filter.h"
+
+#include "base/file.h"
+#include "base/parse.h"
+#include "base/suggest.h"
+
+#define FILE_PREFIX "file://"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static struct error *add_names_from_file(struct interner *names, const char *path)
+{
+	AUTO_STRING_LIST lines = { 0 };
+	AUTO_TEXT contents = { 0 };
+
+	TRY(file_read(path, &contents));
+	const char *text = text_string(&contents);
+
+	if (strlen(text) != contents.size)
+		return error_create("%s is not UTF-8 text\nSave it as UTF-8, with one name a line.",
+				    path);
+	string_list_split(&lines,
+			  text + (starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0),
+			  "\r\n");
+	if (!lines.count)
+		return error_create("%s lists no names", path);
+	vector_for_each(line, &lines)
+		interner_add_string(names, *line);
+	return NULL;
+}
+
+static struct error *add_names(struct interner *names, const char *list, const char *option)
+{
+	AUTO_STRING_LIST words = { 0 };
+
+	if (!list)
+		return NULL;
+	string_list_split(&words, list, ",");
+	// A C++ name can have commas of its own.
+	if (words.count > 1)
+		interner_add_string(names, list);
+	vector_for_each(word, &words) {
+		if (starts_with(*word, FILE_PREFIX))
+			TRY(error_wrap(add_names_from_file(names, *word + strlen(FILE_PREFIX)),
+				       "%s", option));
+		else
+			interner_add_string(names, *word);
+	}
+	return NULL;
+}
+
+static struct error *add_numbers(struct map *set, const char *list, const char *option)
+{
+	AUTO_VECTOR struct u32_list numbers = { 0 };
+
+	if (list)
+		TRY(error_wrap(parse_number_ranges(list, INT32_MAX, &numbers), "%s", option));
+	vector_for_each(number, &numbers)
+		map_claim(set, *number)->value = true;
+	return NULL;
+}
+
+static struct error *find_event(const struct recording *recording, const char *name,
+				const char *option, const struct recorded_event **found)
+{
+	struct suggestions suggestions = { .typed = name };
+
+	if (!name)
+		return NULL;
+	vector_for_each(event, &recording->events) {
+		*found = *event;
+		if (!strcmp((*event)->name, name))
+			return NULL;
+		suggestions_offer(&suggestions, (*event)->name);
+	}
+	return suggestions_hint(
+		&suggestions, "",
+		error_create(
+			"%s: the recording has no event '%s'; 'perch evlist' lists those it has",
+			option, name));
+}
+
+static struct error *require_field(const struct recording *recording, u64 field, const char *option,
+				   const char *fix)
+{
+	vector_for_each(event, &recording->events) {
+		if ((*event)->attr.sample_type & field)
+			return NULL;
+	}
+	return error_create("%s: the recording's samples do not carry that\nRecord with %s.",
+			    option, fix);
+}
+
+struct error *filter_init(struct filter *filter, const struct filter_settings *settings,
+			  const struct recording *recording)
+{
+	struct time_range whole = { recording->info.first_sample_time,
+				    recording->info.last_sample_time };
+
+	*filter = (struct filter){
+		.has_switches = settings->switch_on || settings->switch_off,
+		.shows_switches = settings->shows_switches,
+	};
+	TRY(add_names(&filter->comms, settings->comms, "--comms"));
+	TRY(add_names(&filter->modules, settings->modules, "--dsos"));
+	TRY(add_names(&filter->symbols, settings->symbols, "--symbols"));
+	TRY(add_numbers(&filter->pids, settings->pids, "--pid"));
+	TRY(add_numbers(&filter->tids, settings->tids, "--tid"));
+	TRY(add_numbers(&filter->cpus, settings->cpus, "--cpu"));
+	TRY(find_event(recording, settings->switch_on, "--switch-on", &filter->switch_on));
+	TRY(find_event(recording, settings->switch_off, "--switch-off", &filter->switch_off));
+	if (settings->cpus)
+		TRY(require_field(recording, PERF_SAMPLE_CPU, "--cpu", "--sample-cpu, -a or -C"));
+	if (!settings->time)
+		return NULL;
+	TRY(require_field(recording, PERF_SAMPLE_TIME, "--time", "-T"));
+	return error_wrap(time_ranges_parse(&filter->times, settings->time, whole), "--time");
+}
+
+void filter_deinit(struct filter *filter)
+{
+	interner_deinit(&filter->comms);
+	interner_deinit(&filter->modules);
+	interner_deinit(&filter->symbols);
+	map_deinit(&filter->pids);
+	map_deinit(&filter->tids);
+	map_deinit(&filter->cpus);
+	vector_deinit(&filter->times);
+}
+
+static bool has_name(const struct interner *names, const char *name)
+{
+	return interner_find(names, name, strlen(name)) != INTERNER_ABSENT;
+}
+
+bool filter_accepts_task(const struct filter *filter, const char *comm, s32 pid, s32 tid)
+{
+	return (!filter->comms.keys.count || has_name(&filter->comms, comm)) &&
+	       (!filter->pids.count || map_get(&filter->pids, (u32)pid)) &&
+	       (!filter->tids.count || map_get(&filter->tids, (u32)tid));
+}
+
+bool filter_accepts_frame(const struct filter *filter, const struct frame *frame)
+{
+	const struct module *module = frame->module;
+
+	if (filter->modules.keys.count &&
+	    !(module && (has_name(&filter->modules, module->name) ||
+			 has_name(&filter->modules, module->identity.path))))
+		return false;
+	if (!filter->symbols.keys.count)
+		return true;
+	const struct symbol *symbol = frame_symbol(frame);
+
+	return symbol && has_name(&filter->symbols, symbol->name);
+}
+
+bool filter_follow_switches(const struct filter *filter, const struct recorded_event *event,
+			    bool *is_off)
+{
+	if (event != (*is_off ? filter->switch_on : filter->switch_off))
+		return !*is_off;
+	*is_off = !*is_off;
+	return filter->shows_switches;
+}

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "pipeline/orderer.h"
+
+// Of a longer backlog, a mapped file's pages are given back until their turn comes.
+#define RESIDENT_BACKLOG ((u64)4 << 20)
+// Piped or compressed data cannot be given back. If no round ends within this much of it, the
+// older half is released regardless.
+#define LARGEST_COPIED_BACKLOG ((u64)1 << 30)
+
+void orderer_init(struct orderer *orderer, struct recording *recording, bool keeps_file_order)
+{
+	*orderer = (struct orderer){ .recording = recording, .keeps_file_order = keeps_file_order };
+}
+
+void orderer_deinit(struct orderer *orderer)
+{
+	vector_for_each(run, &orderer->runs)
+		chunk_release(run->chunk);
+	vector_deinit(&orderer->runs);
+	chunk_release(orderer->open.chunk);
+	chunk_release(orderer->spent_chunk);
+	error_destroy(orderer->error_after_release);
+}
+
+static inline bool run_precedes(const struct run *a, const struct run *b)
+{
+	return a->time < b->time || (a->time == b->time && a->number < b->number);
+}
+
+static void close_run(struct orderer *orderer)
+{
+	struct run run = orderer->open;
+
+	if (!run.chunk)
+		return;
+	orderer->open.chunk = NULL;
+	orderer->backlog += run.end - run.next;
+	orderer->highest_time = MAX(orderer->highest_time, orderer->open_last_time);
+	vector_push(&orderer->runs, run);
+
+	struct run *heap = orderer->runs.items;
+	size_t hole = orderer->runs.count - 1;
+
+	for (; hole && run_precedes(&run, &heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
+		heap[hole] = heap[(hole - 1) / 2];
+	heap[hole] = run;
+}
+
+static inline void sift_down(struct run *heap, size_t count)
+{
+	for (size_t parent = 0, child; (child = 2 * parent + 1) < count; parent = child) {
+		child += child + 1 < count && run_precedes(&heap[child + 1], &heap[child]);
+		if (!run_precedes(&heap[child], &heap[parent]))
+			return;
+		struct run later = heap[parent];
+
+		heap[parent] = heap[child];
+		heap[child] = later;
+	}
+}
+
+static inline bool release_one(struct orderer *orderer, struct record *record)
+{
+	struct run *first = orderer->runs.items;
+
+	if (!orderer->runs.count ||
+	    (first->time > orderer->release_time && orderer->backlog <= orderer->release_backlog))
+		return false;
+	recording_revisit(orderer->recording, first->chunk, first->next, record);
+	orderer->backlog -= record->size;
+	orderer->late_count += record->time < orderer->last_time;
+	orderer->last_time = MAX(orderer->last_time, record->time);
+
+	first->next += record->size;
+	if (likely(first->next < first->end)) {
+		struct record following;
+
+		recording_revisit(orderer->recording, first->chunk, first->next, &following);
+		first->time = following.time;
+	} else {
+		chunk_release(orderer->spent_chunk);
+		orderer->spent_chunk = first->chunk;
+		*first = orderer->runs.items[--orderer->runs.count];
+	}
+	sift_down(first, orderer->runs.count);
+	return true;
+}
+
+static void begin_release(struct orderer *orderer, u64 time, u64 backlog, const struct record *then)
+{
+	close_run(orderer);
+	orderer->is_releasing = true;
+	orderer->release_time = time;
+	orderer->release_backlog = backlog;
+	orderer->has_after_release = then;
+	if (then)
+		orderer->after_release = *then;
+}
+
+static void open_run(struct orderer *orderer, const struct record *record)
+{
+	const struct chunk *previous = orderer->open.chunk;
+
+	close_run(orderer);
+	if (previous && previous != record->chunk && orderer->backlog > RESIDENT_BACKLOG)
+		chunk_evict(previous);
+	orderer->open = (struct run){
+		.time = record->time,
+		.number = orderer->open.number + 1,
+		.next = record->data,
+		.end = record->data + record->size,
+		.chunk = chunk_retain(record->chunk),
+	};
+	orderer->open_last_time = record->time;
+	if (record->chunk->kind != CHUNK_MAPPED && orderer->backlog > LARGEST_COPIED_BACKLOG)
+		begin_release(orderer, 0, LARGEST_COPIED_BACKLOG / 2, NULL);
+}
+
+// Reads on until a release begins, or until a record that takes no part in ordering.
+static void scan(struct orderer *orderer, struct record *record)
+{
+	while (!orderer->is_releasing) {
+		orderer->error_after_release = recording_next(orderer->recording, record);
+		if (unlikely(orderer->error_after_release || !record->data)) {
+			record->data = NULL;
+			begin_release(orderer, UINT64_MAX, 0, record);
+		} else if (likely(record->time)) {
+			if (record->data == orderer->open.end &&
+			    record->chunk == orderer->open.chunk &&
+			    record->time >= orderer->open_last_time) {
+				orderer->open.end += record->size;
+				orderer->open_last_time = record->time;
+			} else {
+				open_run(orderer, record);
+			}
+		} else if (record->type == RECORD_FINISHED_ROUND &&
+			   orderer->recording->files.count == 1) {
+			// A ring that was read early in this round may yet hold records older than
+			// the round's newest, but none older than the last round's.
+			begin_release(orderer, orderer->highest_time_of_last_round, UINT64_MAX,
+				      record);
+			orderer->highest_time_of_last_round = orderer->highest_time;
+		} else {
+			return;
+		}
+	}
+}
+
+struct error *orderer_next(struct orderer *orderer, struct record *record)
+{
+	if (orderer->keeps_file_order)
+		return recording_next(orderer->recording, record);
+	for (;;) {
+		if (!orderer->is_releasing) {
+			scan(orderer, record);
+			if (!orderer->is_releasing)
+				return NULL;
+		}
+		if (likely(release_one(orderer, record)))
+			return NULL;
+		orderer->is_releasing = false;
+		if (orderer->has_after_release) {
+			struct error *error = orderer->error_after_release;
+
+			*record = orderer->after_release;
+			orderer->error_after_release = NULL;
+			return error;
+		}
+	}
+}

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Puts a recording's records in time order. Each CPU's records are ascending already, so it
+// remembers only where the ascending runs are, and merges them.
+#pragma once
+
+#include "perfdata/recording.h"
+
+// Consecutive records of one chunk, in ascending time.
+struct run {
+	// Of the first record that is left.
+	u64 time;
+	// Runs are numbered as they are met, which keeps records of equal time in file order.
+	u64 number;
+	const u8 *next;
+	const u8 *end;
+	struct chunk *chunk;
+};
+
+struct orderer {
+	struct recording *recording;
+	bool keeps_file_order;
+	// A min-heap.
+	VECTOR(struct run) runs;
+	// The run being extended, if its chunk is set.
+	struct run open;
+	u64 open_last_time;
+	// The bytes in all runs.
+	u64 backlog;
+	u64 highest_time;
+	u64 highest_time_of_last_round;
+
+	// Records are released while they are no later than this, or the backlog is above that.
+	bool is_releasing;
+	u64 release_time;
+	u64 release_backlog;
+	// What to return when the release is over: the end of a round, or of the recording.
+	struct record after_release;
+	bool has_after_release;
+	struct error *error_after_release;
+	struct chunk *spent_chunk;
+
+	u64 last_time;
+	// Records that came after later ones had been released.
+	u64 late_count;
+};
+
+void orderer_init(struct orderer *orderer, struct recording *recording, bool keeps_file_order);
+void orderer_deinit(struct orderer *orderer);
+// As recording_next(). Everything before a damaged record is returned before the error.
+struct error *orderer_next(struct orderer *orderer, struct record *record) MUST_CHECK;

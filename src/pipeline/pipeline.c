@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The sequencing stage: applies each record to the machine and turns records into items.
+#include "pipeline/pipeline.h"
+
+#include "base/progress.h"
+#include "perfdata/sideband.h"
+#include "pipeline/batch_queue.h"
+#include "pipeline/deferred_samples.h"
+#include "pipeline/orderer.h"
+
+#define BYTES_BETWEEN_PROGRESS_UPDATES (4 << 20)
+// Out-of-date tasks are freed with a batch, so one is sent even if the consumer wants none of it.
+#define MOST_RETIRED_TASKS 4096
+
+struct sequencer {
+	struct session *session;
+	const struct consumer *consumer;
+	struct orderer orderer;
+	struct batch_queue queue;
+	struct progress progress;
+	// Once work or a commit has failed, nothing more is sent.
+	bool has_consumer_failed;
+
+	bool takes_samples_plainly;
+	bool is_switched_off;
+	struct deferred_samples deferred;
+	// The last value of each counter that samples read, numbered by `counters`.
+	struct interner counters;
+	struct u64_list counter_values;
+	bool may_preload_kernel;
+};
+
+static struct error *note_failure(struct sequencer *sequencer, struct error *error)
+{
+	sequencer->has_consumer_failed |= error != NULL;
+	return error;
+}
+
+static inline struct error *emit(struct sequencer *sequencer, struct item *item)
+{
+	const struct consumer *consumer = sequencer->consumer;
+
+	if (consumer->sequence && !consumer->sequence(consumer->context, item))
+		return NULL;
+	return note_failure(sequencer, batch_queue_add(&sequencer->queue, item));
+}
+
+static u64 advance_counter(struct sequencer *sequencer, const struct item *item,
+			   struct counter_value counter)
+{
+	// An inherited counter is read for each thread separately.
+	u64 key[] = { counter.id, item->record.event->attr.inherit ? (u32)item->task->tid : 0 };
+	u32 index = interner_add(&sequencer->counters, key, sizeof(key));
+
+	vector_extend_to(&sequencer->counter_values, index + 1);
+	u64 *last = &sequencer->counter_values.items[index];
+	// A smaller value means that a new thread has the tid, or that the counter was reset.
+	u64 delta = counter.value >= *last ? counter.value - *last : counter.value;
+
+	*last = counter.value;
+	return delta;
+}
+
+static struct error *emit_counters(struct sequencer *sequencer, const struct item *item)
+{
+	struct sample sample;
+
+	TRY(sample_decode(&item->record, &sample));
+	struct counter_reading reading =
+		sample_read_counters(sample.read, item->record.event->attr.read_format);
+
+	for (size_t i = 0; i < reading.count; i++) {
+		struct counter_value counter = counter_reading_get(&reading, i);
+		struct item member = *item;
+
+		member.event = event_table_find(&sequencer->session->recording->events, counter.id);
+		member.counter_delta = advance_counter(sequencer, item, counter);
+		if (!member.event)
+			sequencer->session->anomalies.unknown_samples++;
+		else if (member.counter_delta &&
+			 filter_accepts_time(&sequencer->session->filter, item->record.time))
+			TRY(emit(sequencer, &member));
+	}
+	return NULL;
+}
+
+static inline struct error *emit_sample(struct sequencer *sequencer, struct item *item)
+{
+	const struct perf_event_attr *attr = &item->record.event->attr;
+
+	if (unlikely(attr->sample_type & PERF_SAMPLE_READ) && attr->read_format & PERF_FORMAT_ID)
+		return emit_counters(sequencer, item);
+	return filter_accepts_time(&sequencer->session->filter, item->record.time) ?
+		       emit(sequencer, item) :
+		       NULL;
+}
+
+// `arrival` is the record that ended the wait, or NULL at the end of the recording.
+static struct error *emit_waiting(struct sequencer *sequencer, struct waiting_samples *samples,
+				  const struct record *arrival,
+				  const struct deferred_callchain_record *chain)
+{
+	struct error *error = NULL;
+
+	vector_for_each(sample, samples) {
+		if (arrival && sample->cookie == chain->cookie) {
+			sample->item.deferred_callchain = chain->callchain;
+			sample->item.deferred_chunk = arrival->chunk;
+		}
+		if (!error && !sequencer->has_consumer_failed)
+			error = emit_sample(sequencer, &sample->item);
+		vector_push(&sequencer->session->machine.tasks.retired,
+			    (struct task *)sample->item.task);
+		chunk_release(sample->item.record.chunk);
+	}
+	vector_deinit(samples);
+	return error;
+}
+
+static struct error *take_deferred_callchain(struct sequencer *sequencer,
+					     const struct record *record)
+{
+	struct deferred_callchain_record chain;
+	struct waiting_samples samples = { 0 };
+	s32 pid, tid;
+
+	TRY(deferred_callchain_record_decode(record, &chain));
+	sample_peek_task(record, &pid, &tid);
+	deferred_samples_take(&sequencer->deferred, tid, &samples);
+	return emit_waiting(sequencer, &samples, record, &chain);
+}
+
+static const struct task *task_of(struct sequencer *sequencer, const struct record *record)
+{
+	s32 pid, tid;
+
+	sample_peek_task(record, &pid, &tid);
+	return task_table_version(&sequencer->session->machine.tasks, pid, tid);
+}
+
+static inline struct error *take_sample(struct sequencer *sequencer, struct item *item)
+{
+	const struct filter *filter = &sequencer->session->filter;
+	const struct record *record = &item->record;
+
+	if (unlikely(!record->event)) {
+		sequencer->session->anomalies.unknown_samples++;
+		return sequencer->takes_samples_plainly ? emit(sequencer, item) : NULL;
+	}
+	sequencer->session->sample_count++;
+	item->task = task_of(sequencer, record);
+	if (unlikely(sequencer->may_preload_kernel) &&
+	    record_cpumode(record) == PERF_RECORD_MISC_KERNEL) {
+		session_preload_kernel(sequencer->session);
+		sequencer->may_preload_kernel = false;
+	}
+	if (sequencer->takes_samples_plainly)
+		return emit(sequencer, item);
+	if (unlikely(filter->has_switches) &&
+	    !filter_follow_switches(filter, record->event, &sequencer->is_switched_off))
+		return NULL;
+	if (unlikely(event_defers_callchains(record->event))) {
+		struct sample sample;
+
+		TRY(sample_decode(record, &sample));
+		if (deferred_samples_keep(&sequencer->deferred, item, &sample))
+			return NULL;
+	}
+	return emit_sample(sequencer, item);
+}
+
+static struct error *count_anomalies(struct anomalies *anomalies, const struct record *record)
+{
+	struct lost_record lost;
+
+	if (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES) {
+		TRY(lost_record_decode(record, &lost));
+		*(record->type == PERF_RECORD_LOST ? &anomalies->lost_records :
+						     &anomalies->lost_samples) += lost.count;
+	}
+	anomalies->has_aux_data |= record->type == RECORD_AUXTRACE;
+	anomalies->unknown_records +=
+		record->type >= RECORD_TYPE_LIMIT || !record->type ||
+		(record->type > RECORD_CALLCHAIN_DEFERRED && record->type < RECORD_FIRST_TOOL_TYPE);
+	return NULL;
+}
+
+static struct error *take_other(struct sequencer *sequencer, struct item *item)
+{
+	struct session *session = sequencer->session;
+	const struct record *record = &item->record;
+
+	TRY(machine_apply(&session->machine, record));
+	TRY(count_anomalies(&session->anomalies, record));
+	if (record->type == RECORD_CALLCHAIN_DEFERRED)
+		TRY(take_deferred_callchain(sequencer, record));
+	if (sequencer->consumer->wants_all_records) {
+		item->task = record->event ? task_of(sequencer, record) : NULL;
+		TRY(emit(sequencer, item));
+	}
+	// Whoever follows a live recording should see each round without waiting for the next.
+	if (record->type == RECORD_FINISHED_ROUND && recording_is_dry(session->recording))
+		return note_failure(sequencer, batch_queue_drain(&sequencer->queue));
+	return NULL;
+}
+
+static struct error *keep_house(struct sequencer *sequencer)
+{
+	u64 done, total;
+
+	recording_progress(sequencer->session->recording, &done, &total);
+	progress_update(&sequencer->progress, done - MIN(done, sequencer->orderer.backlog), total);
+	if (sequencer->session->machine.tasks.retired.count < MOST_RETIRED_TASKS)
+		return NULL;
+	return note_failure(sequencer, batch_queue_submit(&sequencer->queue));
+}
+
+static struct error *sequence_all(struct sequencer *sequencer)
+{
+	for (;;) {
+		for (size_t bytes = 0; bytes < BYTES_BETWEEN_PROGRESS_UPDATES;) {
+			struct item item = { 0 };
+
+			TRY(orderer_next(&sequencer->orderer, &item.record));
+			if (unlikely(!item.record.data))
+				return NULL;
+			bytes += item.record.size;
+			item.event = item.record.event;
+			TRY(likely(item.record.type == PERF_RECORD_SAMPLE) ?
+				    take_sample(sequencer, &item) :
+				    take_other(sequencer, &item));
+		}
+		TRY(keep_house(sequencer));
+	}
+}
+
+// What came before a damaged record is still delivered.
+static struct error *finish(struct sequencer *sequencer)
+{
+	struct waiting_samples samples = { 0 };
+
+	deferred_samples_take_all(&sequencer->deferred, &samples);
+	TRY(emit_waiting(sequencer, &samples, NULL, NULL));
+	return sequencer->has_consumer_failed ? NULL : batch_queue_drain(&sequencer->queue);
+}
+
+struct error *pipeline_run(struct session *session, const struct consumer *consumer)
+{
+	struct sequencer sequencer = {
+		.session = session,
+		.consumer = consumer,
+		.takes_samples_plainly =
+			consumer->wants_file_order || consumer->wants_plain_samples,
+		.is_switched_off = session->filter.switch_on != NULL,
+		.may_preload_kernel = consumer->wants_symbols && session->jobs > 1,
+	};
+
+	orderer_init(&sequencer.orderer, session->recording, consumer->wants_file_order);
+	batch_queue_init(&sequencer.queue, session, consumer);
+	progress_init(&sequencer.progress, consumer->progress_label,
+		      consumer->progress_label && !session->quiet);
+
+	struct error *error = sequence_all(&sequencer);
+
+	// A batch's error concerns an earlier record than the sequencer's does.
+	error = error_first(finish(&sequencer), error);
+
+	session->anomalies.late_records = sequencer.orderer.late_count;
+	progress_finish(&sequencer.progress);
+	batch_queue_deinit(&sequencer.queue);
+	orderer_deinit(&sequencer.orderer);
+	interner_deinit(&sequencer.counters);
+	vector_deinit(&sequencer.counter_values);
+	return error;
+}

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "pipeline/session.h"
+
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/parallel.h"
+
+static const char *default_input(void)
+{
+	struct stat status;
+
+	return !fstat(STDIN_FILENO, &status) && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
+}
+
+// A recording that does not say is taken to be of this kind of machine.
+static enum arch recorded_arch(const struct recording_info *info)
+{
+	struct utsname host;
+
+	if (info->arch)
+		return arch_from_name(info->arch);
+	return uname(&host) ? ARCH_UNKNOWN : arch_from_name(host.machine);
+}
+
+static struct session *session_create(const struct session_settings *settings,
+				      struct recording *recording)
+{
+	const struct recording_info *info = &recording->info;
+	struct session *session = xcalloc(1, sizeof(*session));
+	struct symbol_settings symbols = settings->symbols;
+	struct recorded_host host = { .arch = info->arch,
+				      .kernel_release = info->os_release,
+				      .hostname = info->hostname };
+
+	symbols.quiet |= settings->quiet;
+	session->recording = recording;
+	session->modules = module_set_create(&symbols, &host);
+	session->arch = recorded_arch(info);
+	session->quiet = settings->quiet;
+	machine_init(&session->machine, session->modules, info);
+
+	session->jobs = settings->jobs ?: MIN(parallel_usable_cpus(), (unsigned)MOST_JOBS);
+	session->workers = xcalloc_aligned(session->jobs, sizeof(*session->workers));
+	for (unsigned i = 0; i < session->jobs; i++) {
+		session->workers[i].index = i;
+		resolver_init(&session->workers[i].resolver, session->arch);
+	}
+	return session;
+}
+
+struct error *session_open(const struct session_settings *settings, struct session **session)
+{
+	struct recording *recording;
+
+	*session = NULL;
+	if (settings->jobs > MOST_JOBS)
+		return error_create("--jobs: the most is %d", MOST_JOBS);
+	TRY(recording_open(settings->input && *settings->input ? settings->input : default_input(),
+			   settings->force, &recording));
+	*session = session_create(settings, recording);
+
+	struct error *error = filter_init(&(*session)->filter, &settings->filter, recording);
+
+	if (error) {
+		session_close(*session);
+		*session = NULL;
+	}
+	return error;
+}
+
+void session_close(struct session *session)
+{
+	if (!session)
+		return;
+	if (session->is_preloading)
+		pthread_join(session->preloader, NULL);
+	for (unsigned i = 0; i < session->jobs; i++)
+		resolver_deinit(&session->workers[i].resolver);
+	free(session->workers);
+	filter_deinit(&session->filter);
+	machine_deinit(&session->machine);
+	module_set_destroy(session->modules);
+	recording_close(session->recording);
+	free(session);
+}
+
+static void *load_symbols(void *module)
+{
+	module_load_symbols(module);
+	return NULL;
+}
+
+// The kernel takes tens of milliseconds to list its symbols, so it pays to ask early.
+void session_preload_kernel(struct session *session)
+{
+	struct module *kernel = session->machine.kernel;
+
+	if (kernel && !session->is_preloading)
+		session->is_preloading =
+			!pthread_create(&session->preloader, NULL, load_symbols, kernel);
+}
+
+void session_warn(const struct session *session)
+{
+	const struct anomalies *anomalies = &session->anomalies;
+	u64 lost = MAX(anomalies->lost_records, anomalies->lost_samples);
+
+	recording_warn_if_incomplete(session->recording);
+	if (lost)
+		warning_report("%" PRIu64 " samples (%.2f%%) were lost while recording. "
+			       "A larger -m or a lower rate would keep them.",
+			       lost,
+			       100.0 * (double)lost /
+				       ((double)lost + (double)session->sample_count));
+	if (anomalies->unknown_samples)
+		warning_report("%" PRIu64
+			       " samples belong to no event of the recording, and were left out.",
+			       anomalies->unknown_samples);
+	if (session->quiet)
+		return;
+	if (anomalies->unknown_records)
+		warning_report("%" PRIu64 " records of unknown types were skipped.",
+			       anomalies->unknown_records);
+	if (anomalies->late_records)
+		warning_report("%" PRIu64 " records were written too late to be put in time order.",
+			       anomalies->late_records);
+	if (anomalies->has_aux_data)
+		warning_report(
+			"the recording has a hardware trace (AUX data), which perch does not decode.");
+}

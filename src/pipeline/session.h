@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A recording that is being read, with all that reading it builds up.
+#pragma once
+
+#include <pthread.h>
+
+#include "model/machine.h"
+#include "model/resolver.h"
+#include "pipeline/filter.h"
+
+#define MOST_JOBS 256
+
+struct session_settings {
+	// NULL: standard input if that is a pipe, else perf.data.
+	const char *input;
+	bool force;
+	// Zero: one for each usable CPU.
+	u32 jobs;
+	// No progress bar, and no warnings but those about missing data.
+	bool quiet;
+	struct symbol_settings symbols;
+	struct filter_settings filter;
+};
+
+// What is private to one of the threads that work on batches.
+struct worker {
+	// Below the session's `jobs`.
+	_Alignas(CACHE_LINE) unsigned index;
+	struct resolver resolver;
+};
+
+// What may make the results less than the whole truth.
+struct anomalies {
+	// A recorder may count the same losses both ways.
+	u64 lost_records;
+	u64 lost_samples;
+	u64 late_records;
+	u64 unknown_samples;
+	u64 unknown_records;
+	bool has_aux_data;
+};
+
+struct session {
+	struct recording *recording;
+	struct module_set *modules;
+	struct machine machine;
+	struct filter filter;
+	enum arch arch;
+	bool quiet;
+	unsigned jobs;
+	struct worker *workers;
+
+	// Counted by the pipeline, before any filter.
+	u64 sample_count;
+	struct anomalies anomalies;
+
+	bool is_preloading;
+	pthread_t preloader;
+};
+
+// The strings in `settings` must outlive the session.
+struct error *session_open(const struct session_settings *settings, struct session **session)
+	MUST_CHECK;
+void session_close(struct session *session);
+
+// Starts loading the kernel's symbols on a thread of their own.
+void session_preload_kernel(struct session *session);
+// After the pipeline has run: warns of a cut or unfinished file, lost records and the like.
+void session_warn(const struct session *session);
+
+static inline void session_close_pointee(struct session **session)
+{
+	session_close(*session);
+}
+
+// Closes a session variable, which may be NULL, when it leaves its scope.
+#define AUTO_SESSION CLEANUP(session_close_pointee) struct session
