@@ -36,6 +36,8 @@ static void module_deinit(struct module *module)
 	struct module_contents *contents = module->contents;
 
 	module_symbols_deinit(&contents->symbols);
+	cfi_table_deinit(&contents->eh_frame);
+	cfi_table_deinit(&contents->debug_frame);
 	module_files_deinit(&contents->files);
 	error_destroy(contents->files_error);
 }
@@ -98,6 +100,8 @@ static struct module *create_module(struct module_set *set, const struct module_
 		.kernel = set->kernel,
 		.files_part.lock = PTHREAD_MUTEX_INITIALIZER,
 		.symbols_part.lock = PTHREAD_MUTEX_INITIALIZER,
+		.eh_frame_part.lock = PTHREAD_MUTEX_INITIALIZER,
+		.debug_frame_part.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	if (identity->kind == MODULE_KERNEL)
 		set->kernel = module;
@@ -124,14 +128,24 @@ void module_part_lock(struct module_part *part, struct module *module,
 		      void (*load)(struct module *module))
 {
 	pthread_mutex_lock(&part->lock);
-	if (!part->is_loaded)
-		load(module);
+	if (part->is_loaded)
+		return;
+	load(module);
 	part->is_loaded = true;
 }
 
 void module_part_unlock(struct module_part *part)
 {
 	pthread_mutex_unlock(&part->lock);
+}
+
+void module_part_load(struct module_part *part, struct module *module,
+		      void (*load)(struct module *module))
+{
+	if (part->is_loaded)
+		return;
+	module_part_lock(part, module, load);
+	module_part_unlock(part);
 }
 
 void module_warn_unnamed(const struct module *module, const struct error *cause)
@@ -156,8 +170,7 @@ static void load_files(struct module *module)
 
 const struct module_files *module_files(struct module *module)
 {
-	module_part_lock(&module->contents->files_part, module, load_files);
-	module_part_unlock(&module->contents->files_part);
+	module_part_load(&module->contents->files_part, module, load_files);
 	return &module->contents->files;
 }
 

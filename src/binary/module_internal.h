@@ -3,9 +3,11 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "base/interner.h"
 #include "base/map.h"
+#include "binary/cfi/abi.h"
 #include "binary/search.h"
 #include "binary/symbols/kallsyms.h"
 #include "binary/symbols/perf_map.h"
@@ -24,7 +26,7 @@ struct module_set {
 // none waits for a slower one.
 struct module_part {
 	pthread_mutex_t lock;
-	bool is_loaded;
+	atomic_bool is_loaded;
 };
 
 struct module_symbols {
@@ -56,16 +58,28 @@ struct module_contents {
 
 	struct module_part symbols_part;
 	struct module_symbols symbols;
+
+	struct module_part eh_frame_part;
+	struct cfi_table eh_frame;
+	struct module_part debug_frame_part;
+	struct cfi_table debug_frame;
 };
 
 // Locks a part, and calls `load` if this is the first time.
 void module_part_lock(struct module_part *part, struct module *module,
 		      void (*load)(struct module *module));
 void module_part_unlock(struct module_part *part);
+// For a part that never changes once it is loaded, and so is read without the lock.
+void module_part_load(struct module_part *part, struct module *module,
+		      void (*load)(struct module *module));
 
 const struct module_files *module_files(struct module *module);
 // Warns, unless the settings ask for quiet, that the module has no names because of `cause`.
 void module_warn_unnamed(const struct module *module, const struct error *cause);
+
+// False if the module has no rules for `offset`.
+bool module_find_unwind_row(struct module *module, const struct abi *abi, u64 offset,
+			    struct cfi_row *row);
 
 void module_symbols_deinit(struct module_symbols *symbols);
 // Loads the symbols of a kernel or kernel module.

@@ -58,8 +58,7 @@ static void load_symbols(struct module *module)
 
 void module_load_symbols(struct module *module)
 {
-	module_part_lock(&module->contents->symbols_part, module, load_symbols);
-	module_part_unlock(&module->contents->symbols_part);
+	module_part_load(&module->contents->symbols_part, module, load_symbols);
 }
 
 // Looks in `table` for `address`, which is what the table calls `offset`. Only now is a name

@@ -1,10 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "binary/unwind.h"
 
-#include "base/alloc.h"
+#include "binary/cfi/step.h"
+#include "binary/module_internal.h"
+
+// A cache key is a module's index above an offset of this many bits.
+#define OFFSET_BITS 40
+
+// The sizes that an AArch64 kernel's user address space can have, in bits.
+static const u8 address_space_sizes[] = { 48, 47, 42, 39, 36 };
+
+// How to leave the frame at one offset of a module.
+struct plan {
+	struct simple_rule simple;
+	bool has_row;
+	bool is_simple;
+	// Kept only once it has been needed.
+	const struct cfi_row *row;
+};
 
 struct unwinder {
-	int unused;
+	// Gives an index into `plans`, plus one.
+	struct map plan_by_place;
+	VECTOR(struct plan) plans;
+	struct arena rows;
+};
+
+struct walk {
+	struct unwinder *unwinder;
+	const struct abi *abi;
+	const struct unwind_locator *locator;
+	// Every step recovers every register.
+	bool is_thorough;
+	struct frame_state frame;
+	// The program counter is the next instruction to run, not a return address.
+	bool was_interrupted;
+	// Where the frame's code is.
+	u64 address;
+	struct module *module;
+	u64 offset;
 };
 
 struct unwinder *unwinder_create(void)
@@ -14,12 +48,167 @@ struct unwinder *unwinder_create(void)
 
 void unwinder_destroy(struct unwinder *unwinder)
 {
+	if (!unwinder)
+		return;
+	map_deinit(&unwinder->plan_by_place);
+	vector_deinit(&unwinder->plans);
+	arena_deinit(&unwinder->rows);
 	free(unwinder);
+}
+
+static __attribute__((noinline)) struct plan make_plan(const struct walk *walk)
+{
+	struct plan plan = { 0 };
+	struct cfi_row row;
+
+	plan.has_row = module_find_unwind_row(walk->module, walk->abi, walk->offset, &row);
+	plan.is_simple = plan.has_row && simple_rule_from_row(walk->abi, &row, &plan.simple);
+	return plan;
+}
+
+// NULL for code that can have no unwind rules.
+static struct plan *find_plan(const struct walk *walk)
+{
+	struct unwinder *unwinder = walk->unwinder;
+	const struct module *module = walk->module;
+
+	if (!module || walk->offset >> OFFSET_BITS ||
+	    (module->identity.kind != MODULE_FILE && module->identity.kind != MODULE_VDSO))
+		return NULL;
+	u64 place = (u64)module->index << OFFSET_BITS | walk->offset;
+	struct map_entry *entry = map_claim(&unwinder->plan_by_place, place);
+
+	if (unlikely(!entry->value)) {
+		vector_push(&unwinder->plans, make_plan(walk));
+		entry->value = unwinder->plans.count;
+	}
+	return &unwinder->plans.items[entry->value - 1];
+}
+
+static const struct cfi_row *full_row(const struct walk *walk, struct plan *plan)
+{
+	if (!plan->row) {
+		struct cfi_row *row = arena_new(&walk->unwinder->rows, struct cfi_row);
+
+		module_find_unwind_row(walk->module, walk->abi, walk->offset, row);
+		plan->row = row;
+	}
+	return plan->row;
+}
+
+static enum frame_outcome step(struct walk *walk)
+{
+	struct plan *plan = find_plan(walk);
+
+	walk->was_interrupted = false;
+	if (unlikely(!plan || !plan->has_row))
+		return step_by_frame_pointer(walk->abi, &walk->frame);
+	if (likely(plan->is_simple && !walk->is_thorough))
+		return step_by_simple_rule(walk->abi, &plan->simple, &walk->frame);
+	const struct cfi_row *row = full_row(walk, plan);
+
+	walk->was_interrupted = row->is_signal_frame;
+	return step_by_row(walk->abi, row, &walk->frame);
+}
+
+static bool locate_address(struct walk *walk, u64 address)
+{
+	walk->address = address;
+	walk->module = walk->locator->locate(walk->locator->context, address, &walk->offset);
+	return walk->module;
+}
+
+// A recording does not say how many bits a signature takes, so the fewest that lead to code go.
+static bool locate_code(struct walk *walk)
+{
+	u64 address = walk->frame.registers[walk->abi->program_counter] - !walk->was_interrupted;
+
+	if (!walk->abi->signs_pointers)
+		return locate_address(walk, address);
+	for (size_t i = 0; i < ARRAY_SIZE(address_space_sizes); i++)
+		if (locate_address(walk, address & (BIT(address_space_sizes[i]) - 1)))
+			return true;
+	return false;
+}
+
+static enum frame_outcome move_to_caller(struct walk *walk)
+{
+	const u64 *registers = walk->frame.registers;
+	u64 stack_pointer = registers[walk->abi->stack_pointer];
+	// Only an interrupted function can have no frame of its own.
+	u64 least_next = stack_pointer + !walk->was_interrupted;
+	enum frame_outcome outcome = step(walk);
+
+	if (outcome != FRAME_FOUND)
+		return outcome;
+	if (!registers[walk->abi->program_counter])
+		return FRAME_OUTERMOST;
+	// A signal handler may have had a stack of its own.
+	if (registers[walk->abi->stack_pointer] < least_next && !walk->was_interrupted)
+		return FRAME_NO_RULE;
+	return locate_code(walk) ? FRAME_FOUND : FRAME_NO_RULE;
+}
+
+static bool enter_first_frame(struct walk *walk, const struct unwind_sample *sample)
+{
+	const struct abi *abi = walk->abi;
+	struct frame_state *frame = &walk->frame;
+	u64 sampled[64];
+	size_t count = 0;
+
+	for (u64 rest = sample->register_mask; rest; rest &= rest - 1)
+		sampled[__builtin_ctzll(rest)] =
+			load_u64(sample->registers + count++ * sizeof(u64), sample->swap);
+	*frame = (struct frame_state){ .word_size = abi->word_size, .swap = sample->swap };
+	for (u8 number = 0; number < abi->register_count; number++) {
+		u8 index = abi->sampled_as[number];
+
+		if (sample->register_mask & BIT(index))
+			frame_set_register(frame, number,
+					   abi->word_size == 4 ? (u32)sampled[index] :
+								 sampled[index]);
+	}
+	if (frame_has_register(frame, abi->stack_pointer))
+		frame->stack = sample->stack;
+	frame->stack_address = frame->registers[abi->stack_pointer];
+	walk->was_interrupted = true;
+	locate_address(walk, frame->registers[abi->program_counter]);
+	return frame_has_register(frame, abi->program_counter);
+}
+
+// Ends with FRAME_FOUND if there are more than `limit` frames.
+static enum frame_outcome walk_stack(struct walk *walk, const struct unwind_sample *sample,
+				     u64 *addresses, size_t limit, size_t *count)
+{
+	enum frame_outcome outcome = enter_first_frame(walk, sample) ? FRAME_FOUND : FRAME_NO_RULE;
+
+	for (*count = 0; outcome == FRAME_FOUND && *count < limit; outcome = move_to_caller(walk))
+		addresses[(*count)++] = walk->address;
+	return outcome;
 }
 
 struct unwind_result unwinder_run(struct unwinder *unwinder, const struct unwind_sample *sample,
 				  const struct unwind_locator *locator, u64 *addresses,
 				  size_t limit)
 {
-	return (struct unwind_result){ 0, UNWIND_NO_RULE };
+	static const enum unwind_end ends[] = {
+		[FRAME_FOUND] = UNWIND_TOO_DEEP,       [FRAME_OUTERMOST] = UNWIND_ROOTED,
+		[FRAME_PAST_STACK] = UNWIND_STACK_CUT, [FRAME_UNKNOWN_REGISTER] = UNWIND_NO_RULE,
+		[FRAME_NO_RULE] = UNWIND_NO_RULE,
+	};
+	struct walk walk = { .unwinder = unwinder,
+			     .abi = abi_find(sample->arch, sample->is_32_bit),
+			     .locator = locator };
+	size_t count;
+
+	if (!walk.abi)
+		return (struct unwind_result){ 0, UNWIND_NO_RULE };
+	enum frame_outcome outcome = walk_stack(&walk, sample, addresses, limit, &count);
+
+	// Rarely a frame is found through a register that the simple rules did not recover.
+	if (unlikely(outcome == FRAME_UNKNOWN_REGISTER)) {
+		walk.is_thorough = true;
+		outcome = walk_stack(&walk, sample, addresses, limit, &count);
+	}
+	return (struct unwind_result){ count, ends[outcome] };
 }

@@ -38,7 +38,7 @@ struct unwind_result {
 	enum unwind_end end;
 };
 
-// An unwinder caches rules, so each thread has its own.
+// An unwinder caches rules, so each thread has its own. It serves one module set.
 struct unwinder *unwinder_create(void);
 void unwinder_destroy(struct unwinder *unwinder);
 // Stores up to `limit` code addresses, innermost first. A return address is stored less one, so

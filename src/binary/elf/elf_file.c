@@ -142,7 +142,8 @@ static struct error *read_headers(struct elf_file *file)
 	header.swap = file->swap;
 	file->type = cursor_u16(&header);
 	file->machine = cursor_u16(&header);
-	cursor_take(&header, sizeof(u32) + file->word_size); // e_version, e_entry
+	cursor_u32(&header); // e_version
+	file->entry_point = cursor_unsigned(&header, file->word_size);
 	segments.offset = cursor_unsigned(&header, file->word_size);
 	sections.offset = cursor_unsigned(&header, file->word_size);
 	cursor_take(&header, sizeof(u32) + sizeof(u16)); // e_flags, e_ehsize

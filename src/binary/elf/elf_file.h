@@ -38,6 +38,7 @@ struct elf_file {
 	u8 word_size;
 	u16 type;
 	u16 machine;
+	u64 entry_point;
 	struct build_id build_id;
 	VECTOR(struct elf_section) sections;
 	VECTOR(struct elf_segment) segments;
