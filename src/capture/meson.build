@@ -1,4 +1,5 @@
 sources += files(
   'event_info.c',
   'host_info.c',
+  'workload.c',
 )

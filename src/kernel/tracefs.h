@@ -6,7 +6,7 @@
 
 // The directory that holds "events", for the caller to free. Mounts it if need be and if allowed.
 struct error *tracefs_find(char **root) MUST_CHECK;
-// Appends "system:name" for each tracepoint that matches the two globs, in order of name.
+// Appends "system:name" for each tracepoint that matches the two globs, in the kernel's order.
 struct error *tracefs_match(const char *root, const char *system, const char *name,
 			    struct string_list *tracepoints) MUST_CHECK;
 // The number that is the attr's config for the tracepoint "system:name".

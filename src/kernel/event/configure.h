@@ -37,9 +37,8 @@ struct counting_options {
 	bool all_kernel;
 	// Counting starts some time after the workload does.
 	bool starts_later;
-	// The counts go into a recording.
-	bool identify;
 };
 
-void event_list_configure_counting(struct event_list *list, const struct counting_options *options,
-				   const struct target *target);
+struct error *event_list_configure_counting(struct event_list *list,
+					    const struct counting_options *options,
+					    const struct target *target) MUST_CHECK;

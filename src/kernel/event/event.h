@@ -22,6 +22,8 @@ struct term_value {
 struct event_terms {
 	struct term_value period;
 	struct term_value frequency;
+	// The period or frequency is an alias's, and so yields to -c and -F.
+	bool rate_is_weak;
 	struct term_value time;
 	struct term_value stack_size;
 	struct term_value max_stack;
@@ -68,8 +70,15 @@ struct event {
 	enum tool_event tool;
 	// A path under the cgroup mount to which counting is limited, or NULL.
 	char *cgroup;
+	// Its PMU serves one kind of core on a machine that has several.
+	bool is_hybrid;
+	// Its PMU writes a hardware trace.
+	bool is_tracer;
+	// A term gave it its name.
+	bool is_renamed;
 
-	// :P, :S and :W.
+	// Modifiers chose between host and guest; and :P, :S and :W.
+	bool chooses_host_or_guest;
 	bool wants_highest_precision;
 	bool samples_read;
 	bool is_weak_group;
@@ -87,16 +96,21 @@ struct event {
 // A zeroed list is empty.
 struct event_list {
 	VECTOR_OF(struct event *);
+	// Where the events of the latest -e start.
+	size_t latest;
 };
 
 // Appends an event that is in no group.
 struct event *event_list_add(struct event_list *list, const char *name, u32 type, u64 config);
+// Destroys the events from `count` on.
+void event_list_truncate(struct event_list *list, size_t count);
+// Makes one group of the events from `first` up to `end`.
+void event_list_group(struct event_list *list, size_t first, size_t end, const char *name);
 // Closes the events too.
 void event_list_deinit(struct event_list *list);
 
 void event_rename(struct event *event, const char *name);
 void event_close(struct event *event);
-void event_destroy(struct event *event);
 
 static inline bool event_is_leader(const struct event *event)
 {

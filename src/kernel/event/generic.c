@@ -3,6 +3,8 @@
 
 #include <strings.h>
 
+#include "base/parse.h"
+
 #define HARDWARE(id) .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##id
 #define SOFTWARE(id) .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_##id
 
@@ -81,6 +83,14 @@ static const spellings results[PERF_COUNT_HW_CACHE_RESULT_MAX] = {
 	[PERF_COUNT_HW_CACHE_RESULT_MISS] = { "misses", "miss" },
 };
 
+u64 cache_event_at(size_t index)
+{
+	size_t access = index / ARRAY_SIZE(results);
+
+	return cache_event_config(access / ARRAY_SIZE(operations), access % ARRAY_SIZE(operations),
+				  index % ARRAY_SIZE(results));
+}
+
 static bool cache_has_operation(u64 cache, u64 operation)
 {
 	switch (cache) {
@@ -143,4 +153,13 @@ bool cache_event_format(u64 config, struct text *out)
 	else
 		text_printf(out, "%s-%s", caches[cache][0], operations[operation][1]);
 	return true;
+}
+
+bool raw_event_parse(const char *name, u64 *config)
+{
+	if (name[0] != 'r')
+		return false;
+	AUTO_FREE char *number = xasprintf("%s%s", starts_with(name, "r0x") ? "" : "0x", name + 1);
+
+	return parse_u64(number, config);
 }

@@ -13,6 +13,9 @@ struct error *event_list_open(struct event_list *list, const struct target *targ
 struct error *event_list_open_supported(struct event_list *list, const struct target *target)
 	MUST_CHECK;
 
+// Warns if opening left out the kernel, and says how to include it.
+void event_list_report_lost_kernel(const struct event_list *list);
+
 // Starts the events that do not wait for the workload's exec. Call it before releasing that.
 void event_list_start(const struct event_list *list);
 void event_list_enable(const struct event_list *list);

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "kernel/event/parse.h"
+
+#include <unistd.h>
+
+#include "kernel/event/modifiers.h"
+#include "kernel/event/resolve.h"
+
+static struct error *parse_event(struct resolver *resolver, struct place *place)
+{
+	CLEANUP(phrase_deinit) struct phrase phrase = { 0 };
+
+	TRY(syntax_scan_phrase(place, &phrase));
+	return resolver_add(resolver, &phrase);
+}
+
+// The PMU that an event must share with the rest of its group; NULL if any will do.
+static const char *required_pmu(const struct event *event)
+{
+	return event->is_uncore || event->is_hybrid ? event->pmu : NULL;
+}
+
+// Moves the events that can be in one group with the one at `first` to just after it, keeping
+// their order, and returns where they end.
+static size_t gather_compatible(struct event_list *list, size_t first)
+{
+	const char *pmu = NULL;
+	size_t end = first;
+
+	for (size_t i = first; i < list->count; i++) {
+		struct event *event = list->items[i];
+		const char *required = required_pmu(event);
+
+		if (i > first && (event->tool || list->items[first]->tool))
+			continue;
+		if (pmu && required && strcmp(pmu, required) != 0)
+			continue;
+		pmu = pmu ?: required;
+		memmove(&list->items[end + 1], &list->items[end],
+			(i - end) * sizeof(struct event *));
+		list->items[end++] = event;
+	}
+	return end;
+}
+
+// A group cannot span PMUs, so where its names stand for an event on each of several (memory
+// controllers, or kinds of core), each of them gets a group of its own. Tool events are on none.
+static struct error *parse_group(struct resolver *resolver, struct place *place, const char *name)
+{
+	struct event_list *list = resolver->list;
+	size_t first = list->count;
+
+	do
+		TRY(parse_event(resolver, place));
+	while (syntax_accept(place, ','));
+	if (!syntax_accept(place, '}'))
+		return syntax_error(*place, "expected ',' or '}'");
+	struct modifiers modifiers = syntax_scan_modifiers(place);
+
+	for (size_t start = first, end; start < list->count; start = end) {
+		end = gather_compatible(list, start);
+		event_list_group(list, start, end, name);
+	}
+	for (size_t i = first; i < list->count; i++)
+		TRY(modifiers_add(modifiers, list->items[i]));
+	return NULL;
+}
+
+static struct error *parse_list(struct resolver *resolver, struct place *place)
+{
+	do {
+		AUTO_FREE char *name = NULL;
+
+		if (syntax_accept_group(place, &name))
+			TRY(parse_group(resolver, place, name));
+		else
+			TRY(parse_event(resolver, place));
+	} while (syntax_accept(place, ','));
+	return *place->at ? syntax_error(*place, "expected ',' or the end") : NULL;
+}
+
+struct error *event_list_parse(struct event_list *list, const char *string)
+{
+	CLEANUP(resolver_deinit) struct resolver resolver = { .list = list };
+	size_t first = list->count;
+	struct error *error = parse_list(&resolver, &(struct place){ string, string });
+
+	if (error)
+		event_list_truncate(list, first);
+	else
+		list->latest = first;
+	return error;
+}
+
+static struct error *parse_event_option(void *list, const char *value)
+{
+	return event_list_parse(list, value);
+}
+
+static struct error *add_filter(struct event_list *list, const char *filter)
+{
+	if (!list->count)
+		return error_create("a filter must follow the -e that it applies to");
+	for (size_t i = list->latest; i < list->count; i++) {
+		struct event *event = list->items[i];
+		AUTO_FREE char *earlier = event->filter;
+
+		event->filter =
+			earlier ? xasprintf("(%s) && (%s)", earlier, filter) : xstrdup(filter);
+		if (event->attr.type != PERF_TYPE_TRACEPOINT)
+			return error_create("only tracepoints can be filtered, and '%s' is not one",
+					    event->name);
+	}
+	return NULL;
+}
+
+static struct error *parse_filter_option(void *list, const char *value)
+{
+	return add_filter(list, value);
+}
+
+static struct error *parse_exclude_perf_option(void *list, const char *value)
+{
+	AUTO_FREE char *filter = xasprintf("common_pid != %d", getpid());
+
+	return add_filter(list, filter);
+}
+
+#define OPTION_SETTINGS struct event_list
+const struct option_spec event_options[] = {
+	OPT_ACTION('e', "event", "event,...", parse_event_option,
+		   "the events to measure; 'perch list' shows them"),
+	OPT_ACTION(0, "pfm-events", "event,...", parse_event_option,
+		   "the same as -e, which takes libpfm4's names too"),
+	OPT_ACTION(0, "filter", "expression", parse_filter_option,
+		   "keep only the hits of the preceding -e's tracepoints that match"),
+	OPT_ACTION(0, "exclude-perf", NULL, parse_exclude_perf_option,
+		   "leave out perch's own hits of the preceding -e's tracepoints"),
+	OPT_END,
+};

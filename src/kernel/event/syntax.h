@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Cuts an event string into its parts, without looking up any name.
+#pragma once
+
+#include "base/error.h"
+#include "base/vector.h"
+
+#define MODIFIER_LETTERS "ukhIGHpPSDWeb"
+
+// A position in an event string.
+struct place {
+	const char *string;
+	const char *at;
+};
+
+// Shows the string with a pointer under the place.
+struct error *syntax_error(struct place place, const char *format, ...) PRINTF_LIKE(2, 3)
+	MAKES_ERROR;
+// Turns `cause` into a syntax error at the place. Passes NULL through.
+struct error *syntax_error_from(struct place place, struct error *cause) MUST_CHECK;
+
+// "name" or "name=value".
+struct term {
+	char *name;
+	// NULL if there is none.
+	char *value;
+	struct place name_place;
+	struct place value_place;
+};
+
+struct term_list {
+	VECTOR_OF(struct term);
+};
+
+struct modifiers {
+	// Where the letters start.
+	struct place place;
+	size_t count;
+};
+
+// One event as it was typed: "name[/terms/][:modifiers]".
+struct phrase {
+	struct place place;
+	// All of it.
+	char *text;
+	// Such as "cycles", "sched:sched_*", "uncore_imc" or "mem:0x1000/8:rw".
+	char *name;
+	bool has_terms;
+	struct term_list terms;
+	struct modifiers modifiers;
+};
+
+// Each of these moves `place` past what it reads.
+
+// Steps over blanks, then over `character` if that comes next.
+bool syntax_accept(struct place *place, char character);
+// Reads "{" or "name{". The name is NULL, or for the caller to free.
+bool syntax_accept_group(struct place *place, char **name);
+struct error *syntax_scan_phrase(struct place *place, struct phrase *phrase) MUST_CHECK;
+// Reads up to a slash or the end.
+struct error *syntax_scan_terms(struct place *place, struct term_list *terms) MUST_CHECK;
+// Reads the letters, if any, that follow a closing slash or brace.
+struct modifiers syntax_scan_modifiers(struct place *place);
+
+static inline struct place place_after(struct place place, size_t count)
+{
+	return (struct place){ place.string, place.at + count };
+}
+
+static inline bool is_breakpoint_name(const char *name)
+{
+	return !strncmp(name, "mem:", 4) && name[4] >= '0' && name[4] <= '9';
+}
+
+void term_list_deinit(struct term_list *terms);
+void phrase_deinit(struct phrase *phrase);

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "kernel/libpfm.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <perfmon/pfmlib_perf_event.h>
+
+#include "base/alloc.h"
+
+#define LIBRARY_NAME "libpfm.so.4"
+
+#define FOR_EACH_FUNCTION(action)          \
+	action(pfm_initialize);            \
+	action(pfm_strerror);              \
+	action(pfm_get_os_event_encoding); \
+	action(pfm_get_pmu_info);          \
+	action(pfm_get_event_info);        \
+	action(pfm_get_event_next);        \
+	action(pfm_get_event_attr_info)
+#define DECLARE(function) __typeof__(function) *(function)
+#define LOOK_UP(function) library->function = dlsym(handle, #function)
+
+struct library {
+	FOR_EACH_FUNCTION(DECLARE);
+};
+
+// It stays loaded, which makes every later call cheap.
+static bool load(struct library *library)
+{
+	void *handle = dlopen(LIBRARY_NAME, RTLD_NOW);
+
+	if (!handle)
+		return false;
+	FOR_EACH_FUNCTION(LOOK_UP);
+	return library->pfm_initialize() == PFM_SUCCESS;
+}
+
+static struct error *not_found(struct error *error)
+{
+	error->code = ENOENT;
+	return error;
+}
+
+struct error *libpfm_encode(const char *name, struct perf_event_attr *attr)
+{
+	pfm_perf_encode_arg_t request = { .attr = attr, .size = sizeof(request) };
+	struct library library;
+
+	if (!load(&library))
+		return not_found(error_create("the CPU vendor's event names need " LIBRARY_NAME
+					      "; install libpfm4"));
+	*attr = (struct perf_event_attr){ .size = sizeof(*attr) };
+	int result = library.pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3 | PFM_PLMH,
+						       PFM_OS_PERF_EVENT_EXT, &request);
+
+	if (result == PFM_ERR_NOTFOUND)
+		return not_found(error_create("libpfm4 has no such event for this CPU"));
+	if (result != PFM_SUCCESS)
+		return error_create("libpfm4: %s", library.pfm_strerror(result));
+	attr->size = sizeof(*attr);
+	return NULL;
+}
+
+struct visitor {
+	struct library library;
+	void (*visit)(void *context, const struct libpfm_event *event);
+	void *context;
+	const char *pmu;
+};
+
+// `mask` may be NULL.
+static void visit_one(const struct visitor *visitor, const char *event, const char *mask,
+		      const char *description)
+{
+	AUTO_FREE char *name = xasprintf("%s%s%s", event, mask ? "." : "", mask ?: "");
+	AUTO_FREE char *full_name =
+		xasprintf("%s::%s%s%s", visitor->pmu, event, mask ? ":" : "", mask ?: "");
+
+	for (char *letter = name; *letter; letter++)
+		*letter = tolower((u8)*letter);
+	visitor->visit(visitor->context,
+		       &(struct libpfm_event){ name, full_name, visitor->pmu, description ?: "" });
+}
+
+static void visit_event(const struct visitor *visitor, int index)
+{
+	pfm_event_info_t event = { .size = sizeof(event) };
+	bool has_masks = false;
+
+	if (visitor->library.pfm_get_event_info(index, PFM_OS_PERF_EVENT, &event) != PFM_SUCCESS)
+		return;
+	for (int i = 0; i < event.nattrs; i++) {
+		pfm_event_attr_info_t mask = { .size = sizeof(mask) };
+
+		if (visitor->library.pfm_get_event_attr_info(index, i, PFM_OS_PERF_EVENT, &mask) ==
+			    PFM_SUCCESS &&
+		    mask.type == PFM_ATTR_UMASK) {
+			visit_one(visitor, event.name, mask.name, mask.desc);
+			has_masks = true;
+		}
+	}
+	if (!has_masks)
+		visit_one(visitor, event.name, NULL, event.desc);
+}
+
+void libpfm_for_each(void (*visit)(void *context, const struct libpfm_event *event), void *context)
+{
+	struct visitor visitor = { .visit = visit, .context = context };
+
+	if (!load(&visitor.library))
+		return;
+	for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++) {
+		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
+
+		if (visitor.library.pfm_get_pmu_info(id, &pmu) != PFM_SUCCESS || !pmu.is_present ||
+		    pmu.type == PFM_PMU_TYPE_OS_GENERIC)
+			continue;
+		visitor.pmu = pmu.name;
+		for (int i = pmu.first_event; i != -1; i = visitor.library.pfm_get_event_next(i))
+			visit_event(&visitor, i);
+	}
+}

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "kernel/machine.h"
+
+#include <mntent.h>
+#include <stdio.h>
+#include <sys/sysinfo.h>
+
+#include "kernel/sysfs.h"
+
+const char *machine_sysfs(void)
+{
+	return getenv("SYSFS_PATH") ?: "/sys";
+}
+
+void machine_online_cpus(struct u32_list *cpus)
+{
+	if (cpus_read(cpus, machine_sysfs(), "devices/system/cpu/online"))
+		return;
+	for (int cpu = 0, count = get_nprocs(); cpu < count; cpu++)
+		vector_push(cpus, cpu);
+}
+
+s64 machine_sysctl(const char *name, s64 otherwise)
+{
+	AUTO_FREE char *line = sysfs_read("/proc/sys/kernel/%s", name);
+	s64 value;
+
+	return line && parse_s64(line, &value) ? value : otherwise;
+}
+
+char *machine_find_mount(const char *type, const char *option)
+{
+	FILE *table = setmntent("/proc/self/mounts", "re");
+	char *found = NULL;
+
+	if (!table)
+		return NULL;
+	for (struct mntent *mount; !found && (mount = getmntent(table));) {
+		if (!strcmp(mount->mnt_type, type) && (!option || hasmntopt(mount, option)))
+			found = xstrdup(mount->mnt_dir);
+	}
+	endmntent(table);
+	return found;
+}
+
+char *machine_find_cgroups(void)
+{
+	return machine_find_mount("cgroup", "perf_event") ?: machine_find_mount("cgroup2", NULL);
+}
+
+bool cpus_read(struct u32_list *cpus, const char *directory, const char *file)
+{
+	AUTO_FREE char *list = sysfs_read("%s/%s", directory, file);
+
+	if (!list)
+		return false;
+	struct error *error = parse_number_ranges(list, HIGHEST_CPU, cpus);
+	bool is_valid = !error;
+
+	error_destroy(error);
+	return is_valid;
+}
+
+static int compare_cpus(const void *a, const void *b)
+{
+	return COMPARE(*(const u32 *)a, *(const u32 *)b);
+}
+
+bool cpus_contain(const struct u32_list *cpus, u32 cpu)
+{
+	return cpus->count && bsearch(&cpu, cpus->items, cpus->count, sizeof(cpu), compare_cpus);
+}

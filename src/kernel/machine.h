@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// How this machine is set up: its CPUs, sysctls and mounts.
+#pragma once
+
+#include "base/vector.h"
+
+#define HIGHEST_CPU 65535
+
+// "/sys", unless $SYSFS_PATH names another tree.
+const char *machine_sysfs(void);
+void machine_online_cpus(struct u32_list *cpus);
+// The value of kernel.NAME, or `otherwise` if it cannot be read.
+s64 machine_sysctl(const char *name, s64 otherwise);
+
+// These give a path for the caller to free, or NULL.
+
+// Where a file system of this type, and with this option unless that is NULL, is mounted.
+char *machine_find_mount(const char *type, const char *option);
+// The root of the cgroup hierarchy that events can be limited to.
+char *machine_find_cgroups(void);
+
+// Appends the CPUs that a file lists. Returns false if there is no such file or list.
+bool cpus_read(struct u32_list *cpus, const char *directory, const char *file);
+// Whether an ascending list holds `cpu`.
+bool cpus_contain(const struct u32_list *cpus, u32 cpu);

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The performance monitoring units that sysfs describes.
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "base/parse.h"
+
+#define PMU_DIRECTORY "bus/event_source/devices"
+
+struct pmu {
+	char *name;
+	char *directory;
+	u32 type;
+	// The CPUs that it can be opened on; empty if any will do.
+	struct u32_list cpus;
+	// It counts for a whole package, and cannot follow a task.
+	bool is_uncore;
+	// It serves one kind of core on a machine that has several.
+	bool is_hybrid;
+};
+
+// A zeroed list is empty.
+struct pmu_list {
+	VECTOR_OF(struct pmu);
+};
+
+// Every PMU, in order of name, except that hybrid ones come first with the big cores' leading.
+void pmu_list_load(struct pmu_list *list);
+void pmu_list_deinit(struct pmu_list *list);
+const struct pmu *pmu_list_find(const struct pmu_list *list, const char *name);
+// Whether any PMU counts the CPU's own events, as none does in most virtual machines.
+bool pmu_list_has_core(const struct pmu_list *list);
+
+// Whether `pattern` is a glob for the start of its name, with or without "uncore_".
+bool pmu_matches(const struct pmu *pmu, const char *pattern);
+// Whether it writes a hardware trace, which needs an AUX buffer, instead of counting.
+bool pmu_is_tracer(const struct pmu *pmu);
+
+// The bits of an attr that a term sets.
+struct pmu_format {
+	// 0 for config, 1 for config1, 2 for config2.
+	int word;
+	u64 mask;
+};
+
+void pmu_list_formats(const struct pmu *pmu, struct string_list *names);
+bool pmu_find_format(const struct pmu *pmu, const char *name, struct pmu_format *format);
+// Reads a definition such as "config:0-7,32-35".
+bool pmu_format_parse(struct pmu_format *format, const char *definition);
+u64 pmu_format_largest(const struct pmu_format *format);
+// Spreads `value` over the format's bits, which are cleared first if `replace` is set.
+void pmu_format_apply(const struct pmu_format *format, u64 value, bool replace,
+		      struct perf_event_attr *attr);
+
+// A named event of a PMU.
+struct pmu_alias {
+	// Such as "event=0x04,umask=0x03".
+	char *terms;
+	// NULL for a plain count.
+	char *unit;
+	double scale;
+};
+
+void pmu_list_aliases(const struct pmu *pmu, struct string_list *names);
+// Letter case is ignored. An alias that is found needs pmu_alias_deinit().
+bool pmu_find_alias(const struct pmu *pmu, const char *name, struct pmu_alias *alias);
+void pmu_alias_deinit(struct pmu_alias *alias);
+
+// The terms that hold unless others replace them, for the caller to free; usually NULL.
+char *pmu_default_terms(const struct pmu *pmu);
