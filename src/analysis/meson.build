@@ -1,2 +1,4 @@
 sources += files(
+  'record_counts.c',
+  'task_tree.c',
 )

@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "view/evlist.h"
 #include "cmd/command.h"
-#include "perfdata/recording.h"
+#include "cmd/input_options.h"
 
 struct evlist_settings {
-	const char *input;
-	bool force;
+	struct session_settings session;
 	struct evlist_style style;
 };
 
 #define OPTION_SETTINGS struct evlist_settings
 static const struct option_spec evlist_options[] = {
-	OPT_STRING('i', "input", input, "file", "the recording to read, or - for standard input"),
-	OPT_FLAG('f', "force", force, "read a recording that belongs to another user"),
+	OPT_INCLUDE(session, input_options),
 	OPT_FLAG('v', "verbose", style.attr, "show each event's attr"),
 	OPT_FLAG('F', "freq", style.frequency, "show each event's sampling frequency or period"),
 	OPT_FLAG('g', "group", style.groups, "show each group on one line"),
@@ -22,9 +20,9 @@ static const struct option_spec evlist_options[] = {
 
 static struct error *run_evlist(struct invocation *invocation)
 {
-	struct evlist_settings settings = { .input = "perf.data" };
+	struct evlist_settings settings = { 0 };
 	const struct evlist_style *style = &settings.style;
-	struct recording *recording;
+	AUTO_SESSION *session = NULL;
 
 	if (!invocation_parse(invocation, &settings))
 		return NULL;
@@ -33,9 +31,8 @@ static struct error *run_evlist(struct invocation *invocation)
 			invocation,
 			error_create(
 				"--group shows names only: leave out -v, -F and --trace-fields"));
-	TRY(recording_open(settings.input, settings.force, &recording));
-	evlist_format(&recording->events, style, &invocation->output.text);
-	recording_close(recording);
+	TRY(session_open(&settings.session, &session));
+	evlist_format(&session->recording->events, style, &invocation->output.text);
 	return NULL;
 }
 

@@ -63,6 +63,12 @@ enum {
 	RECORD_TYPE_LIMIT,
 };
 
+static inline bool record_type_is_known(u32 type)
+{
+	return (type >= PERF_RECORD_MMAP && type <= RECORD_CALLCHAIN_DEFERRED) ||
+	       (type >= RECORD_FIRST_TOOL_TYPE && type < RECORD_TYPE_LIMIT);
+}
+
 enum feature_id {
 	FEATURE_TRACING_DATA = 1,
 	FEATURE_BUILD_ID,

@@ -179,9 +179,7 @@ static struct error *count_anomalies(struct anomalies *anomalies, const struct r
 						     &anomalies->lost_samples) += lost.count;
 	}
 	anomalies->has_aux_data |= record->type == RECORD_AUXTRACE;
-	anomalies->unknown_records +=
-		record->type >= RECORD_TYPE_LIMIT || !record->type ||
-		(record->type > RECORD_CALLCHAIN_DEFERRED && record->type < RECORD_FIRST_TOOL_TYPE);
+	anomalies->unknown_records += !record_type_is_known(record->type);
 	return NULL;
 }
 

@@ -333,7 +333,7 @@ static const struct record_kind {
 
 const char *record_type_name(u32 type)
 {
-	return type < ARRAY_SIZE(kinds) && kinds[type].name ? kinds[type].name : "UNKNOWN";
+	return record_type_is_known(type) ? kinds[type].name : "UNKNOWN";
 }
 
 struct error *record_format(const struct record *record, struct text *out)
@@ -342,7 +342,7 @@ struct error *record_format(const struct record *record, struct text *out)
 
 	text_append_string(out, "PERF_RECORD_");
 	text_append_string(out, record_type_name(record->type));
-	if (record->type >= ARRAY_SIZE(kinds) || !kinds[record->type].format)
+	if (!record_type_is_known(record->type) || !kinds[record->type].format)
 		return end_with_name(out, "");
 	struct error *error = kinds[record->type].format(record, out);
 
