@@ -6,7 +6,7 @@
 #include "kernel/event/modifiers.h"
 #include "kernel/event/resolve.h"
 
-static struct error *parse_event(struct resolver *resolver, struct place *place)
+static struct error *parse_event(struct event_resolver *resolver, struct place *place)
 {
 	CLEANUP(phrase_deinit) struct phrase phrase = { 0 };
 
@@ -45,7 +45,8 @@ static size_t gather_compatible(struct event_list *list, size_t first)
 
 // A group cannot span PMUs, so where its names stand for an event on each of several (memory
 // controllers, or kinds of core), each of them gets a group of its own. Tool events are on none.
-static struct error *parse_group(struct resolver *resolver, struct place *place, const char *name)
+static struct error *parse_group(struct event_resolver *resolver, struct place *place,
+				 const char *name)
 {
 	struct event_list *list = resolver->list;
 	size_t first = list->count;
@@ -66,7 +67,7 @@ static struct error *parse_group(struct resolver *resolver, struct place *place,
 	return NULL;
 }
 
-static struct error *parse_list(struct resolver *resolver, struct place *place)
+static struct error *parse_list(struct event_resolver *resolver, struct place *place)
 {
 	do {
 		AUTO_FREE char *name = NULL;
@@ -81,7 +82,7 @@ static struct error *parse_list(struct resolver *resolver, struct place *place)
 
 struct error *event_list_parse(struct event_list *list, const char *string)
 {
-	CLEANUP(resolver_deinit) struct resolver resolver = { .list = list };
+	CLEANUP(event_resolver_deinit) struct event_resolver resolver = { .list = list };
 	size_t first = list->count;
 	struct error *error = parse_list(&resolver, &(struct place){ string, string });
 

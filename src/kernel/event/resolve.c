@@ -11,7 +11,7 @@
 #include "kernel/libpfm.h"
 #include "kernel/tracefs.h"
 
-static const struct pmu_list *get_pmus(struct resolver *resolver)
+static const struct pmu_list *get_pmus(struct event_resolver *resolver)
 {
 	if (!resolver->has_pmus)
 		pmu_list_load(&resolver->pmus);
@@ -53,7 +53,7 @@ static bool find_builtin(const char *name, struct builtin *builtin)
 }
 
 // `pmu` is a hybrid one, or NULL.
-static struct error *add_builtin_on(struct resolver *resolver, const char *name,
+static struct error *add_builtin_on(struct event_resolver *resolver, const char *name,
 				    struct builtin builtin, const struct term_list *terms,
 				    const struct pmu *pmu)
 {
@@ -79,7 +79,7 @@ static struct error *add_builtin_on(struct resolver *resolver, const char *name,
 }
 
 // On a hybrid machine, each kind of core needs a hardware event of its own.
-static struct error *add_builtin(struct resolver *resolver, const struct phrase *phrase,
+static struct error *add_builtin(struct event_resolver *resolver, const struct phrase *phrase,
 				 struct builtin builtin)
 {
 	const struct pmu_list *pmus =
@@ -104,7 +104,7 @@ static bool has_alias(const struct pmu *pmu, const char *name)
 	return true;
 }
 
-static struct error *add_on_pmu(struct resolver *resolver, const char *name,
+static struct error *add_on_pmu(struct event_resolver *resolver, const char *name,
 				const struct term_list *terms, const struct pmu *pmu)
 {
 	const struct term *first = terms->count ? &terms->items[0] : NULL;
@@ -125,7 +125,8 @@ static struct error *add_on_pmu(struct resolver *resolver, const char *name,
 }
 
 // Adds the event on every matching PMU that understands its terms.
-static struct error *add_on_matching_pmus(struct resolver *resolver, const struct phrase *phrase)
+static struct error *add_on_matching_pmus(struct event_resolver *resolver,
+					  const struct phrase *phrase)
 {
 	struct event_list *list = resolver->list;
 	struct error *first_error = NULL;
@@ -148,7 +149,7 @@ static struct error *add_on_matching_pmus(struct resolver *resolver, const struc
 }
 
 // "alias/terms/" is "pmu/alias,terms/" on every PMU that has the alias.
-static struct error *add_bare_alias(struct resolver *resolver, const struct phrase *phrase)
+static struct error *add_bare_alias(struct event_resolver *resolver, const struct phrase *phrase)
 {
 	AUTO_VECTOR struct term_list terms = { 0 };
 
@@ -163,7 +164,7 @@ static struct error *add_bare_alias(struct resolver *resolver, const struct phra
 }
 
 // Adds nothing if libpfm4 does not know the name.
-static struct error *add_vendor_event(struct resolver *resolver, const struct phrase *phrase)
+static struct error *add_vendor_event(struct event_resolver *resolver, const struct phrase *phrase)
 {
 	struct perf_event_attr attr;
 	struct error *error = libpfm_encode(phrase->name, &attr);
@@ -186,7 +187,7 @@ static struct error *add_vendor_event(struct resolver *resolver, const struct ph
 	return terms_apply(&phrase->terms, owner, event);
 }
 
-static struct error *add_tracepoint(struct resolver *resolver, const struct phrase *phrase,
+static struct error *add_tracepoint(struct event_resolver *resolver, const struct phrase *phrase,
 				    const char *tracepoint)
 {
 	u64 id;
@@ -202,7 +203,7 @@ static struct error *add_tracepoint(struct resolver *resolver, const struct phra
 }
 
 // Adds nothing if no tracepoint matches.
-static struct error *add_tracepoints(struct resolver *resolver, const struct phrase *phrase)
+static struct error *add_tracepoints(struct event_resolver *resolver, const struct phrase *phrase)
 {
 	AUTO_FREE char *system = xstrndup(phrase->name, strcspn(phrase->name, ":"));
 	const char *name = phrase->name + strlen(system) + 1;
@@ -241,7 +242,7 @@ static struct error *read_breakpoint_number(struct place *place, u64 *number)
 	return NULL;
 }
 
-static struct error *add_breakpoint(struct resolver *resolver, const struct phrase *phrase)
+static struct error *add_breakpoint(struct event_resolver *resolver, const struct phrase *phrase)
 {
 	const char *end = phrase->place.at + strlen(phrase->name);
 	struct place place = place_after(phrase->place, strlen("mem:"));
@@ -265,7 +266,8 @@ static struct error *add_breakpoint(struct resolver *resolver, const struct phra
 }
 
 // A name with a colon is a tracepoint's, or else libpfm4's, or has a mistyped modifier.
-static struct error *add_qualified_name(struct resolver *resolver, const struct phrase *phrase)
+static struct error *add_qualified_name(struct event_resolver *resolver,
+					const struct phrase *phrase)
 {
 	AUTO_FREE char *head = xstrndup(phrase->name, strcspn(phrase->name, ":"));
 	const char *tail = phrase->name + strlen(head) + 1;
@@ -295,7 +297,7 @@ static struct error *add_qualified_name(struct resolver *resolver, const struct 
 }
 
 // Adds nothing if the name is unknown.
-static struct error *add_plain_name(struct resolver *resolver, const struct phrase *phrase)
+static struct error *add_plain_name(struct event_resolver *resolver, const struct phrase *phrase)
 {
 	const struct pmu *pmu = pmu_list_find(get_pmus(resolver), phrase->name);
 	size_t first = resolver->list->count;
@@ -310,7 +312,7 @@ static struct error *add_plain_name(struct resolver *resolver, const struct phra
 	return NULL;
 }
 
-static struct error *add_events(struct resolver *resolver, const struct phrase *phrase)
+static struct error *add_events(struct event_resolver *resolver, const struct phrase *phrase)
 {
 	struct builtin builtin;
 
@@ -324,7 +326,7 @@ static struct error *add_events(struct resolver *resolver, const struct phrase *
 }
 
 // In "probe:keep", what looked like modifiers is the tracepoint's name.
-static struct error *add_as_a_whole(struct resolver *resolver, const struct phrase *phrase)
+static struct error *add_as_a_whole(struct event_resolver *resolver, const struct phrase *phrase)
 {
 	struct phrase whole = { .place = phrase->place, .name = phrase->text };
 	size_t first = resolver->list->count;
@@ -336,7 +338,7 @@ static struct error *add_as_a_whole(struct resolver *resolver, const struct phra
 	return NULL;
 }
 
-struct error *resolver_add(struct resolver *resolver, const struct phrase *phrase)
+struct error *resolver_add(struct event_resolver *resolver, const struct phrase *phrase)
 {
 	struct event_list *list = resolver->list;
 	size_t first = list->count;
@@ -349,7 +351,7 @@ struct error *resolver_add(struct resolver *resolver, const struct phrase *phras
 	return NULL;
 }
 
-void resolver_deinit(struct resolver *resolver)
+void event_resolver_deinit(struct event_resolver *resolver)
 {
 	pmu_list_deinit(&resolver->pmus);
 	free(resolver->tracefs);

@@ -7,7 +7,7 @@
 #include "kernel/pmu.h"
 
 // Set `list`, and leave the rest zeroed.
-struct resolver {
+struct event_resolver {
 	struct event_list *list;
 	// Each is looked for when it is first needed.
 	bool has_pmus;
@@ -16,5 +16,5 @@ struct resolver {
 };
 
 // Appends the phrase's events, with its terms and modifiers.
-struct error *resolver_add(struct resolver *resolver, const struct phrase *phrase) MUST_CHECK;
-void resolver_deinit(struct resolver *resolver);
+struct error *resolver_add(struct event_resolver *resolver, const struct phrase *phrase) MUST_CHECK;
+void event_resolver_deinit(struct event_resolver *resolver);
