@@ -33,7 +33,12 @@ static void format_types(const struct record_counts *counts, struct text *out)
 void record_counts_format(const struct record_counts *counts, const struct recording *recording,
 			  struct text *out)
 {
-	text_append_string(out, "\nAggregated stats:\n");
+	text_append_string(out, "\nAggregated stats:");
+	if (recording_info_has(&recording->info, FEATURE_AUXTRACE))
+		text_append_string(
+			out,
+			" (excludes AUX area (e.g. instruction trace) decoded / synthesized events)");
+	text_append_char(out, '\n');
 	format_types(counts, out);
 	for (size_t i = 0; i < counts->by_event.count; i++) {
 		const struct event_counts *event = &counts->by_event.items[i];
