@@ -154,6 +154,11 @@ static void gather_cpus(struct recording_info *info)
 		gather_cpu_place(info, cpu);
 		gather_cpu_caches(info, cpu);
 	}
+	// In a pipe, readers would take the padding of a topology without dies for a list of them.
+	if (!info->dies.count) {
+		vector_for_each(socket, &info->sockets)
+			vector_push(&info->dies, xstrdup(*socket));
+	}
 	vector_sort(&info->caches, compare_caches);
 	info->present |= BIT(FEATURE_NRCPUS) | BIT(FEATURE_CPU_TOPOLOGY);
 }

@@ -1,5 +1,12 @@
 sources += files(
   'event_info.c',
   'host_info.c',
+  'record/binaries.c',
+  'record/recorder.c',
+  'record/ring_set.c',
+  'record/sink.c',
+  'record/stop_signals.c',
+  'record/switches.c',
+  'record/synthesize.c',
   'workload.c',
 )

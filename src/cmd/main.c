@@ -8,6 +8,7 @@
 
 static const struct command *const commands[] = {
 	&evlist_command,
+	&record_command,
 	&version_command,
 };
 

@@ -1,7 +1,8 @@
 command_sources = files(
-  'input_options.c',
   'command.c',
   'evlist.c',
+  'input_options.c',
   'main.c',
+  'record.c',
   'version.c',
 )

@@ -31,6 +31,7 @@ void ring_unmap(struct ring *ring)
 {
 	munmap(ring->control, ring->size + getpagesize());
 	text_deinit(&ring->joined);
+	*ring = (struct ring){ 0 };
 }
 
 bool ring_begin_batch(struct ring *ring)

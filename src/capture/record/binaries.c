@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "capture/record/binaries.h"
+
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "base/file.h"
+#include "binary/build_id_read.h"
+#include "perfdata/tool_records.h"
+
+enum likeness { FILE_MISSING, FILE_SAME, FILE_REPLACED, FILE_UNCERTAIN };
+
+// Overlay file systems and btrfs give stat() other numbers than they give a mapping, so only a
+// file on the same device can be known to differ.
+static enum likeness compare_file(int fd, const struct file_identity *mapped)
+{
+	struct stat status;
+	long generation = 0;
+
+	if (fstat(fd, &status))
+		return FILE_MISSING;
+	if (status.st_dev != makedev(mapped->major, mapped->minor))
+		return (u32)status.st_ino == (u32)mapped->inode ? FILE_SAME : FILE_UNCERTAIN;
+	if (status.st_ino != mapped->inode)
+		return FILE_REPLACED;
+	// A linker's new output often gets the number of the inode that it has just unlinked.
+	if (mapped->generation && !ioctl(fd, FS_IOC_GETVERSION, &generation) &&
+	    (u32)generation != mapped->generation)
+		return FILE_REPLACED;
+	return FILE_SAME;
+}
+
+// A path under the task's /proc directory is in its own mount namespace, so `is_task_view` gives
+// the file the benefit of the doubt.
+static enum likeness read_if_same(const char *path, bool is_task_view,
+				  const struct file_identity *mapped, struct build_id *id)
+{
+	AUTO_CLOSE int fd = -1;
+
+	error_destroy(file_open_regular(path, &fd));
+	enum likeness likeness = fd < 0 ? FILE_MISSING : compare_file(fd, mapped);
+
+	if (likeness != FILE_SAME && !(likeness == FILE_UNCERTAIN && is_task_view))
+		return likeness;
+	AUTO_FREE char *opened = xasprintf("/proc/self/fd/%d", fd);
+
+	// Not every executable mapping is of an ELF file.
+	error_destroy(build_id_read_file(opened, id));
+	return FILE_SAME;
+}
+
+static struct build_id read_mapped_file(struct binary_catalog *catalog,
+					const struct raw_mmap2 *mapping)
+{
+	const struct mmap_body *range = &mapping->body.range;
+	const struct file_identity *file = &mapping->body.file;
+	// This reaches even a deleted file, but only for root.
+	AUTO_FREE char *by_range = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, range->tid,
+					     range->start, range->start + range->size);
+	AUTO_FREE char *by_root = xasprintf("/proc/%d/root%s", range->tid, mapping->path);
+	struct build_id id = { 0 };
+
+	if (read_if_same(by_range, true, file, &id) != FILE_SAME &&
+	    read_if_same(by_root, true, file, &id) != FILE_SAME &&
+	    read_if_same(mapping->path, false, file, &id) == FILE_REPLACED &&
+	    !string_list_contains(&catalog->replaced, mapping->path))
+		vector_push(&catalog->replaced, xstrdup(mapping->path));
+	return id;
+}
+
+// A 32-bit task's vDSO, which lies below 4 GiB, is not the one that a 64-bit perch has.
+static bool is_own_vdso(const struct raw_mmap2 *mapping)
+{
+	return !strcmp(mapping->path, "[vdso]") &&
+	       (sizeof(long) == sizeof(u32) || mapping->body.range.start > UINT32_MAX);
+}
+
+static struct build_id find_mapped_id(struct binary_catalog *catalog,
+				      const struct raw_mmap2 *mapping)
+{
+	const struct mmap2_body *body = &mapping->body;
+	// Copying over a file changes its contents and keeps its identity.
+	struct {
+		struct file_identity file;
+		struct timespec modified;
+	} version = { .file = body->file };
+	bool is_vdso = is_own_vdso(mapping);
+	struct stat status;
+
+	if (mapping->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID && !is_vdso)
+		return build_id_from_bytes(body->build_id.bytes, body->build_id.size);
+	if (!is_vdso && !body->file.inode)
+		return (struct build_id){ 0 };
+	if (!stat(mapping->path, &status))
+		version.modified = status.st_mtim;
+	u32 number = interner_add(&catalog->files, &version, sizeof(version));
+
+	if (number == catalog->file_ids.count)
+		vector_push(&catalog->file_ids,
+			    is_vdso ? build_id_of_vdso() : read_mapped_file(catalog, mapping));
+	return catalog->file_ids.items[number];
+}
+
+// Returns the id that the path has in the recording, which is the first that it was given.
+static const struct build_id *add_path(struct binary_catalog *catalog, const char *path,
+				       const struct build_id *id, u16 cpumode, struct text *out)
+{
+	struct recording_info *info = catalog->info;
+	u32 number = interner_add(&catalog->paths, path, strlen(path));
+
+	if (number == info->build_ids.count) {
+		vector_push(&info->build_ids, (struct recorded_build_id){ .id = *id,
+									  .path = xstrdup(path),
+									  .pid = -1,
+									  .cpumode = cpumode });
+		info->present |= BIT(FEATURE_BUILD_ID);
+		record_put_build_id(out, path, id, cpumode);
+	}
+	return &info->build_ids.items[number].id;
+}
+
+struct build_id binary_catalog_add_mapping(struct binary_catalog *catalog,
+					   const struct raw_mmap2 *mapping, struct text *out)
+{
+	const struct build_id none = { 0 };
+
+	if (!(mapping->body.protection & PROT_EXEC))
+		return none;
+	struct build_id id = find_mapped_id(catalog, mapping);
+
+	if (!id.size)
+		return none;
+	const struct build_id *first =
+		add_path(catalog, mapping->path, &id, PERF_RECORD_MISC_USER, out);
+
+	return build_id_equal(first, &id) ? none : id;
+}
+
+void binary_catalog_add_kernel(struct binary_catalog *catalog, const char *path, const char *module,
+			       struct text *out)
+{
+	struct build_id id =
+		module ? build_id_of_kernel_module(module) : build_id_of_running_kernel();
+
+	if (id.size)
+		add_path(catalog, path, &id, PERF_RECORD_MISC_KERNEL, out);
+}
+
+void binary_catalog_deinit(struct binary_catalog *catalog)
+{
+	interner_deinit(&catalog->paths);
+	interner_deinit(&catalog->files);
+	vector_deinit(&catalog->file_ids);
+	string_list_deinit(&catalog->replaced);
+}

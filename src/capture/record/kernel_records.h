@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The fixed parts of the kernel's records that the recorder reads or imitates, as
+// <linux/perf_event.h> describes them. Each is followed by a sample-id trailer.
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "base/build_id.h"
+
+// A path follows.
+struct mmap_body {
+	s32 pid;
+	s32 tid;
+	u64 start;
+	u64 size;
+	u64 file_offset;
+};
+
+struct file_identity {
+	u32 major;
+	u32 minor;
+	u64 inode;
+	// 0 if unknown.
+	u64 generation;
+};
+
+// In place of the file's identity, under PERF_RECORD_MISC_MMAP_BUILD_ID.
+struct mapped_build_id {
+	u8 size;
+	u8 reserved[3];
+	u8 bytes[BUILD_ID_MAX_SIZE];
+};
+
+// A path follows.
+struct mmap2_body {
+	struct mmap_body range;
+	union {
+		struct file_identity file;
+		struct mapped_build_id build_id;
+	};
+	u32 protection;
+	u32 flags;
+};
+
+struct raw_mmap2 {
+	struct perf_event_header header;
+	struct mmap2_body body;
+	char path[];
+};
+
+struct fork_body {
+	s32 pid;
+	s32 parent_pid;
+	s32 tid;
+	s32 parent_tid;
+	u64 time;
+};
+
+struct raw_lost {
+	struct perf_event_header header;
+	u64 id;
+	u64 count;
+};
+
+struct raw_lost_samples {
+	struct perf_event_header header;
+	u64 count;
+};

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "capture/record/sink.h"
+
+#include "perfdata/sample.h"
+
+// Large enough to make the system call cheap, small enough to stay in the cache.
+#define WRITE_SIZE (256 * 1024)
+
+static const struct recorded_event *event_of_sample(const struct event_table *events,
+						    const u8 *sample)
+{
+	const struct recorded_event *first = events->items[0];
+
+	if (events->count == 1)
+		return first;
+	return event_table_find(
+		events, load_u64(sample + sample_id_offset(first->attr.sample_type), false));
+}
+
+static void count_sample(struct record_sink *sink, const u8 *sample)
+{
+	const struct recorded_event *event = event_of_sample(sink->writer->events, sample);
+	struct record_totals *totals = &sink->totals;
+
+	totals->samples++;
+	if (!event || !(event->attr.sample_type & PERF_SAMPLE_TIME))
+		return;
+	u64 time = load_u64(sample + sample_time_offset(event->attr.sample_type), false);
+
+	if (!totals->first_sample_time || time < totals->first_sample_time)
+		totals->first_sample_time = time;
+	totals->last_sample_time = MAX(totals->last_sample_time, time);
+}
+
+static void put_mapping(struct record_sink *sink, const struct raw_mmap2 *mapping)
+{
+	struct text *out = &sink->writer->pending;
+	struct build_id id = binary_catalog_add_mapping(sink->binaries, mapping, out);
+	struct raw_mmap2 head = *mapping;
+
+	if (id.size) {
+		head.header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+		head.body.build_id = (struct mapped_build_id){ .size = id.size };
+		memcpy(head.body.build_id.bytes, id.bytes, id.size);
+	}
+	text_append(out, &head, sizeof(head));
+	text_append(out, mapping->path, head.header.size - sizeof(head));
+}
+
+static void count_record(struct record_sink *sink, const struct perf_event_header *record)
+{
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		count_sample(sink, (const u8 *)record);
+		break;
+	case PERF_RECORD_LOST:
+		sink->totals.overflowed += ((const struct raw_lost *)record)->count;
+		break;
+	case PERF_RECORD_LOST_SAMPLES:
+		sink->totals.dropped += ((const struct raw_lost_samples *)record)->count;
+		break;
+	case PERF_RECORD_THROTTLE:
+		sink->totals.throttles++;
+		break;
+	}
+}
+
+void record_sink_accept(struct record_sink *sink, const struct perf_event_header *record)
+{
+	if (unlikely(sink->error))
+		return;
+	count_record(sink, record);
+	if (record->type == PERF_RECORD_MMAP2 && sink->binaries)
+		put_mapping(sink, (const struct raw_mmap2 *)record);
+	else
+		text_append(&sink->writer->pending, record, record->size);
+	if (sink->writer->pending.size >= WRITE_SIZE)
+		sink->error = writer_flush(sink->writer);
+}
+
+struct error *record_sink_flush(struct record_sink *sink)
+{
+	return sink->error ?: writer_flush(sink->writer);
+}

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Every record in the kernel's format passes through here on its way to the writer, whether it
+// came from a ring or was synthesised. For one thread at a time.
+#pragma once
+
+#include "capture/record/binaries.h"
+#include "perfdata/writer.h"
+
+struct record_totals {
+	u64 samples;
+	// 0 until a sample has a time.
+	u64 first_sample_time;
+	u64 last_sample_time;
+	// Records that found their ring full.
+	u64 overflowed;
+	// Samples that the hardware could not deliver.
+	u64 dropped;
+	u64 throttles;
+};
+
+// Set the first two members, and zero the rest.
+struct record_sink {
+	struct writer *writer;
+	// NULL if build ids are not wanted.
+	struct binary_catalog *binaries;
+	struct record_totals totals;
+	// A failed write, kept for record_sink_flush().
+	struct error *error;
+};
+
+void record_sink_accept(struct record_sink *sink, const struct perf_event_header *record);
+// Writes out all that was accepted. After an error the sink must not be used again.
+struct error *record_sink_flush(struct record_sink *sink) MUST_CHECK;

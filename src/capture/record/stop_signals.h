@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Turns the signals that end a recording into something that poll() can wait for.
+#pragma once
+
+#include <signal.h>
+
+#include "base/error.h"
+
+struct stop_signals {
+	// Readable when one has come, or a child has ended.
+	int fd;
+	// The latest of SIGINT, SIGTERM and SIGHUP, or 0.
+	int received;
+	sigset_t stopping;
+};
+
+// From here on, a write to a closed pipe or past the file size limit is an error, not a signal.
+struct error *stop_signals_init(struct stop_signals *signals) MUST_CHECK;
+// Takes in the signals that have come, and returns `received`.
+int stop_signals_check(struct stop_signals *signals);
+// A further signal has its usual effect.
+void stop_signals_deinit(struct stop_signals *signals);

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Makes the records that the kernel would have written had the recording started earlier.
+#pragma once
+
+#include "capture/record/sink.h"
+#include "kernel/target.h"
+
+// The kernel's text and its modules. Returns false if their addresses are hidden.
+bool synthesize_kernel(struct record_sink *sink);
+// The target's tasks and their mappings, as far as the tracking event `attr` asks for them.
+// Returns how many processes refused to show their mappings.
+size_t synthesize_tasks(struct record_sink *sink, const struct target *target,
+			const struct perf_event_attr *attr);
+// How many records an event's descriptor could not write. This repeats what PERF_RECORD_LOST has
+// said, so it goes straight to the writer.
+void synthesize_lost_samples(struct writer *writer, const struct perf_event_attr *attr, u64 id,
+			     u64 count);

@@ -1,0 +1,42 @@
+"""Runs perch record, and the programs that it is pointed at."""
+import contextlib
+import os
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+
+from tools import perch
+
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+
+
+def record(*words, output="out.data", **options):
+    return perch("record", "-o", output, *words, **options)
+
+
+@contextlib.contextmanager
+def running(*words, **options):
+    """Starts a command in a session of its own, and leaves nothing of that session behind."""
+    with subprocess.Popen([str(word) for word in words], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+                          start_new_session=True, **options) as process:
+        try:
+            yield process
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def wait_for_size(path, size):
+    deadline = time.monotonic() + 60
+    while not (os.path.exists(path) and os.path.getsize(path) >= size):
+        assert time.monotonic() < deadline, f"{path} never reached {size} bytes"
+        time.sleep(0.01)
+
+
+def limit(which, soft):
+    """A preexec_fn that lowers a resource limit."""
+    return lambda: resource.setrlimit(which, (soft, resource.getrlimit(which)[1]))
