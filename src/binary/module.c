@@ -2,6 +2,7 @@
 #include "binary/module.h"
 
 #include "base/parse.h"
+#include "binary/dwarf/source_index.h"
 #include "binary/module_internal.h"
 
 static const struct {
@@ -38,6 +39,7 @@ static void module_deinit(struct module *module)
 	module_symbols_deinit(&contents->symbols);
 	cfi_table_deinit(&contents->eh_frame);
 	cfi_table_deinit(&contents->debug_frame);
+	source_index_destroy(contents->source);
 	module_files_deinit(&contents->files);
 	error_destroy(contents->files_error);
 }
@@ -102,6 +104,7 @@ static struct module *create_module(struct module_set *set, const struct module_
 		.symbols_part.lock = PTHREAD_MUTEX_INITIALIZER,
 		.eh_frame_part.lock = PTHREAD_MUTEX_INITIALIZER,
 		.debug_frame_part.lock = PTHREAD_MUTEX_INITIALIZER,
+		.source_part.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	if (identity->kind == MODULE_KERNEL)
 		set->kernel = module;
@@ -174,7 +177,9 @@ const struct module_files *module_files(struct module *module)
 	return &module->contents->files;
 }
 
-struct source_frames module_find_source(struct module *module, u64 offset)
+bool module_demangles(const struct module *module)
 {
-	return (struct source_frames){ 0 };
+	const struct symbol_settings *settings = &module->contents->search->settings;
+
+	return module_is_kernel(module) ? settings->demangle_kernel : !settings->no_demangle;
 }

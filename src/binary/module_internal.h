@@ -63,6 +63,11 @@ struct module_contents {
 	struct cfi_table eh_frame;
 	struct module_part debug_frame_part;
 	struct cfi_table debug_frame;
+
+	struct module_part source_part;
+	// NULL if there is no debug information.
+	struct source_index *source;
+	u64 vmlinux_displacement;
 };
 
 // Locks a part, and calls `load` if this is the first time.
@@ -74,6 +79,7 @@ void module_part_load(struct module_part *part, struct module *module,
 		      void (*load)(struct module *module));
 
 const struct module_files *module_files(struct module *module);
+bool module_demangles(const struct module *module);
 // Warns, unless the settings ask for quiet, that the module has no names because of `cause`.
 void module_warn_unnamed(const struct module *module, const struct error *cause);
 
@@ -85,3 +91,5 @@ void module_symbols_deinit(struct module_symbols *symbols);
 // Loads the symbols of a kernel or kernel module.
 void kernel_symbols_load(struct module *kernel);
 void kernel_module_symbols_load(struct module *module);
+// What turns a recorded kernel address into one of the kernel's ELF file.
+u64 kernel_vmlinux_displacement(struct module *kernel);

@@ -32,6 +32,16 @@ static u64 vmlinux_displacement(const struct module *kernel, const struct symbol
 	return displacement_from_anchor(&kernel->identity, entry ? entry->start : 0);
 }
 
+u64 kernel_vmlinux_displacement(struct module *kernel)
+{
+	const struct elf_file *file = module_files(kernel)->symbols;
+	CLEANUP(symbol_table_deinit) struct symbol_table table = { 0 };
+
+	if (file)
+		elf_symbols_add(&table, file, SHT_SYMTAB);
+	return vmlinux_displacement(kernel, &table);
+}
+
 static bool use_elf_file(struct module *module)
 {
 	const struct elf_file *file = module_files(module)->symbols;

@@ -66,7 +66,6 @@ void module_load_symbols(struct module *module)
 static const struct symbol *show(struct module *module, const struct symbol_table *table,
 				 u64 address, u64 offset)
 {
-	const struct symbol_settings *settings = &module->contents->search->settings;
 	struct module_symbols *symbols = &module->contents->symbols;
 	struct symbol_aliases aliases = symbol_table_find(table, address);
 
@@ -76,12 +75,10 @@ static const struct symbol *show(struct module *module, const struct symbol_tabl
 
 	if (shown->pointer)
 		return shown->pointer;
-	bool demangle =
-		module_is_kernel(module) ? settings->demangle_kernel : !settings->no_demangle;
 	struct symbol *symbol = arena_new(&symbols->storage, struct symbol);
 	AUTO_TEXT name = { 0 };
 
-	symbol->binding = symbol_aliases_choose(&aliases, demangle, &name)->binding;
+	symbol->binding = symbol_aliases_choose(&aliases, module_demangles(module), &name)->binding;
 	if (table == &symbols->plt_stubs)
 		text_append_string(&name, "@plt");
 	symbol->name = arena_copy(&symbols->storage, name.data, name.size);

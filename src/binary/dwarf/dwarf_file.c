@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "binary/dwarf/dwarf_file.h"
+
+#include "binary/address_array.h"
+#include "binary/elf/elf_compression.h"
+
+// Real files read each byte of their lists a few times at most.
+#define BUDGET_PER_BYTE 64
+
+static const char *const section_names[DWARF_SECTION_COUNT] = {
+	[DWARF_INFO] = ".debug_info",
+	[DWARF_ABBREV] = ".debug_abbrev",
+	[DWARF_ARANGES] = ".debug_aranges",
+	[DWARF_LINE] = ".debug_line",
+	[DWARF_STR] = ".debug_str",
+	[DWARF_LINE_STR] = ".debug_line_str",
+	[DWARF_STR_OFFSETS] = ".debug_str_offsets",
+	[DWARF_ADDR] = ".debug_addr",
+	[DWARF_RANGES] = ".debug_ranges",
+	[DWARF_RNGLISTS] = ".debug_rnglists",
+};
+
+static struct bytes section_bytes(struct dwarf_file *file, enum dwarf_section section)
+{
+	if (unlikely(!file->has_loaded[section])) {
+		file->sections[section] =
+			elf_section_inflate(file->elf, section_names[section], &file->storage);
+		file->has_loaded[section] = true;
+		file->list_budget += file->sections[section].size * BUDGET_PER_BYTE;
+	}
+	return file->sections[section];
+}
+
+struct cursor dwarf_file_cursor(struct dwarf_file *file, enum dwarf_section section, u64 offset)
+{
+	return dwarf_cursor_at(section_bytes(file, section), offset, file->elf->swap);
+}
+
+bool dwarf_file_spend(struct dwarf_file *file, u64 bytes)
+{
+	file->list_budget -= MIN(bytes, file->list_budget);
+	return file->list_budget;
+}
+
+// False for a unit that describes no code, or that cannot be read.
+static bool read_unit_header(struct cursor *section, struct dwarf_unit *unit)
+{
+	struct dwarf_format *format = &unit->format;
+	struct cursor header = dwarf_next_record(section, &format->offset_size);
+	u8 type = DW_UT_compile;
+
+	format->version = cursor_u16(&header);
+	if (format->version >= 5) {
+		type = cursor_u8(&header);
+		format->address_size = cursor_u8(&header);
+	}
+	unit->abbreviations_offset = cursor_unsigned(&header, format->offset_size);
+	if (format->version < 5)
+		format->address_size = cursor_u8(&header);
+	if (type == DW_UT_skeleton || type == DW_UT_split_compile)
+		cursor_u64(&header); // dwo_id
+	unit->entries = header;
+	return !header.overrun && format->version >= 2 && format->version <= 5 &&
+	       (format->address_size == 4 || format->address_size == 8) && type != DW_UT_type &&
+	       type != DW_UT_split_type;
+}
+
+void dwarf_file_init(struct dwarf_file *file, const struct elf_file *elf)
+{
+	*file = (struct dwarf_file){ .elf = elf };
+	struct cursor section = dwarf_file_cursor(file, DWARF_INFO, 0);
+
+	for (const u8 *start = section.position; cursor_remaining(&section);) {
+		struct dwarf_unit unit = { .offset = section.position - start, .file = file };
+
+		if (read_unit_header(&section, &unit))
+			vector_push(&file->units, unit);
+	}
+}
+
+void dwarf_file_deinit(struct dwarf_file *file)
+{
+	map_for_each(entry, &file->abbreviation_tables)
+		abbreviation_table_deinit(entry->pointer);
+	map_deinit(&file->abbreviation_tables);
+	vector_deinit(&file->units);
+	arena_deinit(&file->storage);
+}
+
+static const struct abbreviation_table *find_abbreviations(const struct dwarf_unit *unit)
+{
+	const struct dwarf_format *format = &unit->format;
+	struct dwarf_file *file = unit->file;
+	u64 key = unit->abbreviations_offset << 12 | format->version << 8 |
+		  format->offset_size << 4 | format->address_size;
+	struct map_entry *entry = map_claim(&file->abbreviation_tables, key);
+
+	if (entry->pointer)
+		return entry->pointer;
+	struct cursor cursor = dwarf_file_cursor(file, DWARF_ABBREV, unit->abbreviations_offset);
+	size_t before = cursor_remaining(&cursor);
+
+	if (!file->list_budget)
+		cursor_fail(&cursor);
+	entry->pointer = arena_new(&file->storage, struct abbreviation_table);
+	abbreviation_table_read(entry->pointer, &cursor, format);
+	dwarf_file_spend(file, before - cursor_remaining(&cursor));
+	return entry->pointer;
+}
+
+static bool read_entry(const struct dwarf_unit *unit, struct cursor cursor, struct die *die)
+{
+	const struct abbreviation *abbreviation = die_begin(unit->abbreviations, &cursor);
+
+	if (abbreviation)
+		die_read(unit->abbreviations, abbreviation, &cursor, die);
+	return abbreviation && !cursor.overrun;
+}
+
+void dwarf_unit_open(struct dwarf_unit *unit)
+{
+	if (unit->root)
+		return;
+	struct die *root = arena_new(&unit->file->storage, struct die);
+
+	unit->abbreviations = find_abbreviations(unit);
+	read_entry(unit, unit->entries, root);
+	unit->root = root;
+}
+
+u64 dwarf_unit_table_item(const struct dwarf_unit *unit, enum dwarf_section section, u64 base,
+			  u64 index)
+{
+	u8 size = section == DWARF_ADDR ? unit->format.address_size : unit->format.offset_size;
+	struct cursor table = dwarf_file_cursor(unit->file, section, base);
+
+	cursor_take_array(&table, index, size);
+	return cursor_unsigned(&table, size);
+}
+
+static const char *string_at(struct dwarf_file *file, enum dwarf_section section, u64 offset)
+{
+	const char *string = string_table_get(section_bytes(file, section), offset);
+
+	return *string ? string : NULL;
+}
+
+const char *dwarf_unit_string(const struct dwarf_unit *unit, struct form_value value)
+{
+	switch (value.form) {
+	case DW_FORM_string:
+		return value.string;
+	case DW_FORM_strp:
+		return string_at(unit->file, DWARF_STR, value.number);
+	case DW_FORM_line_strp:
+		return string_at(unit->file, DWARF_LINE_STR, value.number);
+	case DW_FORM_strx:
+	case DW_FORM_strx1 ... DW_FORM_strx4:
+	case DW_FORM_GNU_str_index:
+		return string_at(
+			unit->file, DWARF_STR,
+			dwarf_unit_table_item(unit, DWARF_STR_OFFSETS,
+					      unit->root->values[DIE_STRING_OFFSETS_BASE].number,
+					      value.number));
+	default:
+		return NULL;
+	}
+}
+
+u64 dwarf_unit_address(const struct dwarf_unit *unit, struct form_value value)
+{
+	switch (value.form) {
+	case DW_FORM_addr:
+		return value.number;
+	case DW_FORM_addrx:
+	case DW_FORM_addrx1 ... DW_FORM_addrx4:
+	case DW_FORM_GNU_addr_index:
+		return dwarf_unit_table_item(unit, DWARF_ADDR,
+					     unit->root->values[DIE_ADDRESS_BASE].number,
+					     value.number);
+	default:
+		return 0;
+	}
+}
+
+static const struct dwarf_unit *read_entry_at(struct dwarf_file *file, u64 offset, struct die *die)
+{
+	struct dwarf_unit *unit = vector_find_by_address(&file->units, offset);
+
+	if (!unit)
+		return NULL;
+	struct cursor cursor = unit->entries;
+
+	cursor_take(&cursor, offset - (cursor.position - file->sections[DWARF_INFO].data));
+	dwarf_unit_open(unit);
+	return read_entry(unit, cursor, die) ? unit : NULL;
+}
+
+const struct dwarf_unit *dwarf_unit_follow(const struct dwarf_unit *unit,
+					   struct form_value reference, struct die *die)
+{
+	switch (reference.form) {
+	case DW_FORM_ref1 ... DW_FORM_ref_udata:
+		return read_entry_at(unit->file, unit->offset + reference.number, die);
+	case DW_FORM_ref_addr:
+		return read_entry_at(unit->file, reference.number, die);
+	default:
+		return NULL;
+	}
+}
