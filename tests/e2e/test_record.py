@@ -46,6 +46,19 @@ def test_perf_finds_the_stacks_and_shares_that_it_would_record(work, method):
         assert ours[name] == pytest.approx(theirs[name], abs=12)
 
 
+def test_perf_unwinds_through_the_vdso(tmp_path):
+    Path("ticks.c").write_text("""#include <time.h>
+        int main(void) {
+            struct timespec now;
+            for (int i = 0; i < 3000000; i++) clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+        }""")
+    record("-e", "cpu-clock:u", "--call-graph", "dwarf",
+           compile_program(tmp_path / "ticks.c", tmp_path / "ticks"))
+    samples = perf("script", "-i", "out.data", "--no-inline", "-F", "ip,sym,dso").stdout
+    in_vdso = [sample for sample in samples.split("\n\n") if "([vdso])" in sample]
+    assert sum(" main " in sample for sample in in_vdso) > 0.9 * len(in_vdso)
+
+
 def test_the_default_event_is_the_one_that_perf_picks(work):
     record(work, 50)
     perf_record("perf.data", "true")
@@ -223,7 +236,9 @@ def test_the_namespaces_of_running_tasks_are_described(spinners):
 def test_build_ids_cover_the_program_its_libraries_and_the_vdso(work):
     record(work, 10)
     found = build_ids("out.data")
-    assert {"[vdso]", str(work)} <= set(found) and any("libc.so" in path for path in found)
+    assert str(work) in found and any("libc.so" in path for path in found)
+    mappings = perf("script", "-i", "out.data", "--show-mmap-events").stdout
+    assert re.search(r"<\w{16,40}>\]: r-xp \[vdso\]", mappings)
     for path, build_id in found.items():
         assert path.startswith("[") or ".ko" in path or build_id == build_id_of(path)
     if os.geteuid() == 0:

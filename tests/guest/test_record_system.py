@@ -1,22 +1,21 @@
 """Recording whole CPUs, kernel modules, and onto a disk that fills."""
 import os
 import re
-import subprocess
+import signal
 from pathlib import Path
 
 import pytest
 
 from readback import build_id_of, build_ids, claimed_samples, sample_count, shares, stacks, tally
-from recording import record
-from tools import perch, perf, run
+from recording import record, running, wait_for_size
+from tools import PERCH, perch, perf, run
 
 
 @pytest.fixture
 def busy_on_cpu_1(work):
     """A process that started before the recording, so that only /proc describes it."""
-    with subprocess.Popen([work, "600000"], preexec_fn=lambda: os.sched_setaffinity(0, {1})) as busy:
-        yield busy
-        busy.kill()
+    with running(work, 600_000, preexec_fn=lambda: os.sched_setaffinity(0, {1})):
+        yield
 
 
 def test_all_cpus_sees_running_tasks_new_tasks_and_the_kernel(busy_on_cpu_1, work):
@@ -39,20 +38,20 @@ def test_one_cpu_leaves_out_the_other(busy_on_cpu_1):
 
 
 def test_with_no_target_every_cpu_is_recorded_until_a_signal(busy_on_cpu_1):
-    result = run("sh", "-c", '"$PERCH" record -F 250 -o out.data & '
-                 'until [ -e out.data ]; do sleep 0.1; done; sleep 0.5; kill -INT $!; wait $!',
-                 check=False)
-    assert result.returncode == 130
+    with running(PERCH, "record", "-F", 250, "-o", "out.data") as recorder:
+        wait_for_size("out.data", 1)
+        wait_for_size("out.data", os.path.getsize("out.data") + 5000)
+        recorder.send_signal(signal.SIGINT)
+        assert recorder.wait(60) == 128 + signal.SIGINT
     assert "work" in tally("out.data", "comm")
 
 
 def test_exclude_perf_leaves_out_the_recorder():
-    words = ["-a", "-e", "raw_syscalls:sys_enter"]
-    record(*words, "sleep", 0.1)
-    assert {"perch", "sleep"} <= set(tally("out.data", "comm"))
-    record(*words, "--exclude-perf", "sleep", 0.1)
-    names = tally("out.data", "comm")
-    assert "sleep" in names and "perch" not in names
+    for options, is_recorded in ([], True), (["--exclude-perf"], False):
+        result = record("-a", "-e", "raw_syscalls:sys_enter", *options, "sh", "-c", "echo $PPID $$")
+        recorder, shell = result.stdout.split()
+        pids = tally("out.data", "pid")
+        assert shell in pids and (recorder in pids) == is_recorded
 
 
 def test_modules_are_mapped_and_their_functions_named():

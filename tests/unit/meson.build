@@ -5,6 +5,7 @@ endif
 
 foreach name : [
   'containers',
+  'recorder',
   'tracepoint',
   'features',
 ]

@@ -87,20 +87,18 @@ static struct build_id find_mapped_id(struct binary_catalog *catalog,
 		struct file_identity file;
 		struct timespec modified;
 	} version = { .file = body->file };
-	bool is_vdso = is_own_vdso(mapping);
 	struct stat status;
 
-	if (mapping->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID && !is_vdso)
+	if (mapping->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
 		return build_id_from_bytes(body->build_id.bytes, body->build_id.size);
-	if (!is_vdso && !body->file.inode)
+	if (!body->file.inode)
 		return (struct build_id){ 0 };
 	if (!stat(mapping->path, &status))
 		version.modified = status.st_mtim;
 	u32 number = interner_add(&catalog->files, &version, sizeof(version));
 
 	if (number == catalog->file_ids.count)
-		vector_push(&catalog->file_ids,
-			    is_vdso ? build_id_of_vdso() : read_mapped_file(catalog, mapping));
+		vector_push(&catalog->file_ids, read_mapped_file(catalog, mapping));
 	return catalog->file_ids.items[number];
 }
 
@@ -129,6 +127,13 @@ struct build_id binary_catalog_add_mapping(struct binary_catalog *catalog,
 
 	if (!(mapping->body.protection & PROT_EXEC))
 		return none;
+	// perf looks only in its cache for a vDSO that is in the table, and without one loses every
+	// stack that passes through it. One whose id is in the mapping it compares with its own.
+	if (is_own_vdso(mapping)) {
+		if (!catalog->vdso_id.size)
+			catalog->vdso_id = build_id_of_vdso();
+		return catalog->vdso_id;
+	}
 	struct build_id id = find_mapped_id(catalog, mapping);
 
 	if (!id.size)

@@ -17,6 +17,7 @@ struct binary_catalog {
 	// The versions of files that have been read, and their ids.
 	struct interner files;
 	VECTOR(struct build_id) file_ids;
+	struct build_id vdso_id;
 	// The paths that held another file by the time that they were read.
 	struct string_list replaced;
 };
@@ -24,7 +25,7 @@ struct binary_catalog {
 // Each of these appends a RECORD_BUILD_ID to `out` for a path that is new.
 
 // Returns the mapped file's id if the mapping's own record has to carry it, because the path was
-// first seen with another; otherwise an empty id.
+// first seen with another or is the vDSO; otherwise an empty id.
 struct build_id binary_catalog_add_mapping(struct binary_catalog *catalog,
 					   const struct raw_mmap2 *mapping, struct text *out);
 // `module` is NULL for the kernel itself.

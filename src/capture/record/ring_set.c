@@ -14,8 +14,9 @@
 
 // What an ordinary user may lock for each CPU without touching `ulimit -l`.
 #define USUAL_RING_BYTES (512 * KIB)
-// Stack copies and tracepoints would fill that in a few milliseconds.
+// Stack copies, tracepoints and high rates can fill that in a few milliseconds.
 #define BUSY_RING_BYTES (4 * MIB)
+#define BUSY_FREQUENCY 10000
 #define BUSY_TOTAL_BYTES (128 * MIB)
 // Twice the largest record.
 #define SMALLEST_RING_BYTES (128 * KIB)
@@ -68,12 +69,18 @@ static void group_by_cpu(struct ring_set *set, const struct event_list *events)
 	}
 }
 
+static bool may_be_busy(const struct perf_event_attr *attr)
+{
+	return attr->sample_type & PERF_SAMPLE_STACK_USER || !attr->freq ||
+	       attr->sample_freq >= BUSY_FREQUENCY;
+}
+
 static size_t preferred_pages(const struct ring_set *set, const struct event_list *events)
 {
 	size_t bytes = USUAL_RING_BYTES;
 
 	vector_for_each(event, events) {
-		if ((*event)->attr.sample_type & (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW))
+		if (may_be_busy(&(*event)->attr))
 			bytes = BUSY_RING_BYTES;
 	}
 	while (bytes > USUAL_RING_BYTES && bytes * set->count > BUSY_TOTAL_BYTES)
