@@ -8,25 +8,31 @@
 
 #include "base/file.h"
 #include "base/interner.h"
+#include "binary/address_array.h"
 #include "binary/symbols/listing.h"
 
 #define READ_SIZE ((size_t)64 << 10)
+#define BLOCK_SIZE 2048
 #define KERNEL_PAGE_SIZE 4096
+#define END_OF_CODE " _etext\n"
 
-// The kernel formats every line that is read, which is the slowest step of a short report. It
-// lists symbols by address, so reading stops where its code ends, and goes on only for an address
-// in data or in a module. A copy may be in any order, and is read whole.
+// Consecutive lines of the running kernel's list, from its address to the next block's.
+struct block {
+	u64 start;
+	size_t offset;
+	bool is_parsed;
+	struct symbol_table table;
+};
+
+// Reading the running kernel's list is the slowest step of a short report. It is sorted by
+// address, so reading stops where the code ends, and only the blocks that are asked about get
+// parsed. The rest, which is all of a copy, may be in any order and is parsed at once.
 struct kallsyms {
-	// Never changes once the list is open.
-	struct symbol_table head;
-	// The last address that `head` answers for.
-	u64 head_limit;
-
 	pthread_mutex_t lock;
-	// Negative once everything has been read.
 	int fd;
-	struct text unparsed;
-	struct symbol_table tail;
+	struct text text;
+	// The last one stands for the rest of the list.
+	VECTOR(struct block) blocks;
 	struct interner module_names;
 	VECTOR(struct symbol_table) modules;
 	struct arena names;
@@ -40,9 +46,8 @@ static struct symbol_table *claim_module_table(struct kallsyms *kallsyms, struct
 	return &kallsyms->modules.items[index];
 }
 
-// "ADDRESS TYPE NAME", then "[MODULE]" unless it belongs in `table`. Returns the name, or "".
-static const char *parse_line(struct kallsyms *kallsyms, struct cursor line,
-			      struct symbol_table *table)
+// "ADDRESS TYPE NAME", then "[MODULE]" unless it belongs in `table`.
+static void parse_line(struct kallsyms *kallsyms, struct cursor line, struct symbol_table *table)
 {
 	struct symbol_entry entry = { listing_hex_field(&line), .size = UINT32_MAX,
 				      .is_unsized = true };
@@ -51,7 +56,7 @@ static const char *parse_line(struct kallsyms *kallsyms, struct cursor line,
 	listing_skip_blanks(&line);
 	if (!entry.start || !cursor_remaining(&line) || *line.position == '$' ||
 	    (lower_type != 't' && lower_type != 'w' && lower_type != 'd' && lower_type != 'b'))
-		return "";
+		return;
 	const u8 *bracket =
 		line.end[-1] == ']' ? memchr(line.position, '[', cursor_remaining(&line)) : NULL;
 
@@ -64,42 +69,67 @@ static const char *parse_line(struct kallsyms *kallsyms, struct cursor line,
 	entry.name = arena_copy(&kallsyms->names, line.position, cursor_remaining(&line));
 	entry.binding = type == 'W' ? STB_WEAK : type == lower_type ? STB_LOCAL : STB_GLOBAL;
 	vector_push(table, entry);
-	return entry.name;
 }
 
-// Reads more, and returns how many of the unparsed bytes are whole lines.
-static size_t read_lines(struct kallsyms *kallsyms)
+static void parse_lines(struct kallsyms *kallsyms, struct block *block, size_t end)
 {
-	struct text *unparsed = &kallsyms->unparsed;
-	char *fresh = text_reserve(unparsed, READ_SIZE);
+	struct cursor lines =
+		cursor_over(kallsyms->text.data + block->offset, end - block->offset, false);
+
+	while (cursor_remaining(&lines))
+		parse_line(kallsyms, listing_next_line(&lines), &block->table);
+}
+
+// False at the end of the list.
+static bool read_more(struct kallsyms *kallsyms)
+{
+	char *fresh = text_reserve(&kallsyms->text, READ_SIZE);
 	ssize_t got = TEMP_FAILURE_RETRY(read(kallsyms->fd, fresh, READ_SIZE));
 
-	if (got <= 0) {
-		file_close(&kallsyms->fd);
-		return unparsed->size;
-	}
-	unparsed->size += got;
-	const char *newline = memrchr(fresh, '\n', got);
-
-	return newline ? newline + 1 - unparsed->data : 0;
+	kallsyms->text.size += MAX(got, 0);
+	return got > 0;
 }
 
-// Reads to the end of the list, or a little past the symbol called `last` if that is not NULL.
-static void read_symbols(struct kallsyms *kallsyms, struct symbol_table *table, const char *last)
+// Returns the offset of the line break after the last symbol of the code, or 0 if there is none.
+static size_t read_code_symbols(struct kallsyms *kallsyms)
 {
-	struct text *unparsed = &kallsyms->unparsed;
+	const struct text *text = &kallsyms->text;
+	size_t marker_size = strlen(END_OF_CODE);
 
-	for (bool is_done = false; !is_done && kallsyms->fd >= 0;) {
-		size_t size = read_lines(kallsyms);
-		struct cursor lines = cursor_over(unparsed->data, size, false);
+	for (size_t from = 0; read_more(kallsyms);
+	     from = text->size - MIN(text->size, marker_size)) {
+		const char *marker =
+			memmem(text->data + from, text->size - from, END_OF_CODE, marker_size);
 
-		while (cursor_remaining(&lines)) {
-			const char *name = parse_line(kallsyms, listing_next_line(&lines), table);
+		if (marker)
+			return marker + marker_size - 1 - text->data;
+	}
+	return 0;
+}
 
-			is_done |= last && !strcmp(name, last);
+static u64 next_address(struct cursor *lines)
+{
+	struct cursor line = listing_next_line(lines);
+
+	return listing_hex_field(&line);
+}
+
+// A block begins where the address changes, so that aliases stay together.
+static void split_into_blocks(struct kallsyms *kallsyms, size_t size)
+{
+	struct cursor lines = cursor_over(kallsyms->text.data, size, false);
+
+	while (cursor_take(&lines, BLOCK_SIZE)) {
+		listing_next_line(&lines);
+		u64 previous = next_address(&lines);
+		struct block block = { .start = previous };
+
+		while (block.start == previous && cursor_remaining(&lines)) {
+			block.offset = size - cursor_remaining(&lines);
+			block.start = next_address(&lines);
 		}
-		unparsed->size -= size;
-		memmove(unparsed->data, unparsed->data + size, unparsed->size);
+		if (block.start > previous)
+			vector_push(&kallsyms->blocks, block);
 	}
 }
 
@@ -114,40 +144,37 @@ static void finish_table(struct symbol_table *table)
 	last->size = ALIGN_UP(last->start, KERNEL_PAGE_SIZE) + KERNEL_PAGE_SIZE - last->start;
 }
 
-static void finish_tail(struct kallsyms *kallsyms)
+static void parse_rest(struct kallsyms *kallsyms, struct block *block)
 {
-	finish_table(&kallsyms->tail);
+	while (read_more(kallsyms))
+		continue;
+	parse_lines(kallsyms, block, kallsyms->text.size);
+	finish_table(&block->table);
 	vector_for_each(table, &kallsyms->modules)
 		finish_table(table);
 }
 
-static void read_tail(struct kallsyms *kallsyms)
+static void parse_inner_block(struct kallsyms *kallsyms, struct block *block)
 {
-	pthread_mutex_lock(&kallsyms->lock);
-	if (kallsyms->fd >= 0) {
-		read_symbols(kallsyms, &kallsyms->tail, NULL);
-		finish_tail(kallsyms);
-	}
-	pthread_mutex_unlock(&kallsyms->lock);
+	parse_lines(kallsyms, block, block[1].offset);
+	vector_for_each(entry, &block->table)
+		entry->size = MIN(entry->size, block[1].start - entry->start);
+	symbol_table_finish(&block->table);
 }
 
-// The symbols at the last address read move to the tail, where their size will be known.
-static void split_head(struct kallsyms *kallsyms)
+static const struct symbol_table *block_table(struct kallsyms *kallsyms, struct block *block)
 {
-	struct symbol_table *head = &kallsyms->head;
-	u64 boundary = vector_last(head)->start;
-	size_t kept = head->count;
-
-	while (kept && head->items[kept - 1].start == boundary)
-		kept--;
-	for (size_t i = kept; i < head->count; i++)
-		vector_push(&kallsyms->tail, head->items[i]);
-	kallsyms->head_limit = boundary - 1;
+	pthread_mutex_lock(&kallsyms->lock);
+	if (!block->is_parsed)
+		(block == vector_last(&kallsyms->blocks) ? parse_rest : parse_inner_block)(kallsyms,
+											   block);
+	block->is_parsed = true;
+	pthread_mutex_unlock(&kallsyms->lock);
+	return &block->table;
 }
 
 struct error *kallsyms_open(const char *path, struct kallsyms **result)
 {
-	bool is_live = !strcmp(path, KALLSYMS_OF_RUNNING_KERNEL);
 	int fd;
 
 	*result = NULL;
@@ -155,21 +182,16 @@ struct error *kallsyms_open(const char *path, struct kallsyms **result)
 	struct kallsyms *kallsyms = xcalloc(1, sizeof(*kallsyms));
 
 	kallsyms->fd = fd;
-	kallsyms->head_limit = UINT64_MAX;
 	pthread_mutex_init(&kallsyms->lock, NULL);
-	read_symbols(kallsyms, &kallsyms->head, is_live ? "_etext" : NULL);
-	if (!kallsyms->head.count) {
+	vector_extend_to(&kallsyms->blocks, 1);
+	if (!strcmp(path, KALLSYMS_OF_RUNNING_KERNEL))
+		split_into_blocks(kallsyms, read_code_symbols(kallsyms));
+	if (kallsyms->blocks.count == 1 && !block_table(kallsyms, kallsyms->blocks.items)->count) {
 		kallsyms_destroy(kallsyms);
-		return error_create(
-			"%s shows no addresses; read it as root, or with "
-			"kernel.kptr_restrict at 0 and kernel.perf_event_paranoid below 2",
-			path);
+		return error_create("%s shows no addresses; the kernel shows them to root, or with "
+				    "kptr_restrict at 0 and perf_event_paranoid below 2",
+				    path);
 	}
-	if (kallsyms->fd >= 0)
-		split_head(kallsyms);
-	else
-		finish_tail(kallsyms);
-	finish_table(&kallsyms->head);
 	*result = kallsyms;
 	return NULL;
 }
@@ -179,9 +201,10 @@ void kallsyms_destroy(struct kallsyms *kallsyms)
 	if (!kallsyms)
 		return;
 	file_close(&kallsyms->fd);
-	text_deinit(&kallsyms->unparsed);
-	symbol_table_deinit(&kallsyms->head);
-	symbol_table_deinit(&kallsyms->tail);
+	text_deinit(&kallsyms->text);
+	vector_for_each(block, &kallsyms->blocks)
+		symbol_table_deinit(&block->table);
+	vector_deinit(&kallsyms->blocks);
 	vector_for_each(table, &kallsyms->modules)
 		symbol_table_deinit(table);
 	vector_deinit(&kallsyms->modules);
@@ -193,15 +216,13 @@ void kallsyms_destroy(struct kallsyms *kallsyms)
 
 const struct symbol_table *kallsyms_kernel_table(struct kallsyms *kallsyms, u64 address)
 {
-	if (address <= kallsyms->head_limit)
-		return &kallsyms->head;
-	read_tail(kallsyms);
-	return &kallsyms->tail;
+	// The first block starts at 0, so there always is one.
+	return block_table(kallsyms, vector_find_by_address(&kallsyms->blocks, address));
 }
 
 const struct symbol_table *kallsyms_module_table(struct kallsyms *kallsyms, const char *name)
 {
-	read_tail(kallsyms);
+	block_table(kallsyms, vector_last(&kallsyms->blocks));
 	u32 index = interner_find(&kallsyms->module_names, name, strlen(name));
 
 	return index == INTERNER_ABSENT ? NULL : &kallsyms->modules.items[index];
@@ -209,11 +230,12 @@ const struct symbol_table *kallsyms_module_table(struct kallsyms *kallsyms, cons
 
 u64 kallsyms_address_of(struct kallsyms *kallsyms, const char *name)
 {
-	const struct symbol_entry *entry = symbol_table_find_name(&kallsyms->head, name);
+	vector_for_each(block, &kallsyms->blocks) {
+		const struct symbol_entry *entry =
+			symbol_table_find_name(block_table(kallsyms, block), name);
 
-	if (!entry) {
-		read_tail(kallsyms);
-		entry = symbol_table_find_name(&kallsyms->tail, name);
+		if (entry)
+			return entry->start;
 	}
-	return entry ? entry->start : 0;
+	return 0;
 }
