@@ -51,6 +51,7 @@ struct error *record_counts_collect(struct record_counts *counts, struct session
 		.context = counts,
 		.wants_all_records = true,
 		.wants_file_order = !needs_order,
+		.wants_plain_samples = !needs_order,
 		.progress_label = "Counting records",
 		.sequence = count_item,
 	};

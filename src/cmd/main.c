@@ -9,6 +9,7 @@
 static const struct command *const commands[] = {
 	&evlist_command,
 	&record_command,
+	&script_command,
 	&version_command,
 };
 

@@ -4,5 +4,6 @@ command_sources = files(
   'input_options.c',
   'main.c',
   'record.c',
+  'script.c',
   'version.c',
 )

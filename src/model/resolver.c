@@ -38,18 +38,24 @@ void resolver_deinit(struct resolver *resolver)
 	free(resolver->stack);
 }
 
+struct frame task_locate(const struct task *task, u8 cpumode, u64 address)
+{
+	const struct mapping *mapping = task_find_mapping(task, cpumode, address);
+
+	return (struct frame){
+		.module = mapping ? mapping->module : NULL,
+		.offset = address - (mapping ? mapping->bias : 0),
+		.cpumode = cpumode,
+	};
+}
+
 static __attribute__((noinline)) void look_up(struct resolver *resolver, const struct task *task,
 					      u8 cpumode, bool is_unwound,
 					      struct recent_address *entry)
 {
-	const struct mapping *mapping = task_find_mapping(task, cpumode, entry->address);
-	struct frame frame = {
-		.module = mapping ? mapping->module : NULL,
-		.offset = entry->address - (mapping ? mapping->bias : 0),
-		.cpumode = cpumode,
-		.is_unwound = is_unwound,
-	};
+	struct frame frame = task_locate(task, cpumode, entry->address);
 
+	frame.is_unwound = is_unwound;
 	entry->module = frame.module;
 	entry->offset = frame.offset;
 	entry->frame = frame_table_add(&resolver->frames, &frame);

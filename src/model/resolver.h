@@ -29,6 +29,8 @@ struct stack {
 void resolver_init(struct resolver *resolver, enum arch arch);
 void resolver_deinit(struct resolver *resolver);
 
+// The frame at `address`, for one that is not worth numbering.
+struct frame task_locate(const struct task *task, u8 cpumode, u64 address);
 // The number of the frame at `address`.
 u32 resolver_frame(struct resolver *resolver, const struct task *task, u8 cpumode, u64 address);
 // At most `max_depth` frames. Empty if the sample has no callchain, or one that is corrupt.

@@ -14,6 +14,7 @@ struct recorded_event *event_table_add(struct event_table *table,
 		.leader = event,
 		.group_size = 1,
 	};
+	table->sample_type |= attr->sample_type;
 	vector_push(table, event);
 	return event;
 }

@@ -27,6 +27,8 @@ struct recorded_event {
 struct event_table {
 	VECTOR_OF(struct recorded_event *);
 	struct map by_id;
+	// The sample fields that any of them has.
+	u64 sample_type;
 };
 
 struct recorded_event *event_table_add(struct event_table *table,

@@ -114,7 +114,9 @@ struct error *filter_init(struct filter *filter, const struct filter_settings *s
 	if (!settings->time)
 		return NULL;
 	TRY(require_field(recording, PERF_SAMPLE_TIME, "--time", "-T"));
-	return error_wrap(time_ranges_parse(&filter->times, settings->time, whole), "--time");
+	return error_wrap(time_ranges_parse(&filter->times, settings->time, whole,
+					    settings->is_time_relative),
+			  "--time");
 }
 
 void filter_deinit(struct filter *filter)

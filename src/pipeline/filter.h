@@ -17,6 +17,8 @@ struct filter_settings {
 	const char *tids;
 	const char *cpus;
 	const char *time;
+	// Its seconds count from the first sample.
+	bool is_time_relative;
 	// The names of events at which to start and stop taking samples.
 	const char *switch_on;
 	const char *switch_off;

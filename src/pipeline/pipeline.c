@@ -21,7 +21,6 @@ struct sequencer {
 	// Once work or a commit has failed, nothing more is sent.
 	bool has_consumer_failed;
 
-	bool takes_samples_plainly;
 	bool is_switched_off;
 	struct deferred_samples deferred;
 	// The last value of each counter that samples read, numbered by `counters`.
@@ -145,7 +144,7 @@ static inline struct error *take_sample(struct sequencer *sequencer, struct item
 
 	if (unlikely(!record->event)) {
 		sequencer->session->anomalies.unknown_samples++;
-		return sequencer->takes_samples_plainly ? emit(sequencer, item) : NULL;
+		return sequencer->consumer->wants_plain_samples ? emit(sequencer, item) : NULL;
 	}
 	sequencer->session->sample_count++;
 	item->task = task_of(sequencer, record);
@@ -154,7 +153,7 @@ static inline struct error *take_sample(struct sequencer *sequencer, struct item
 		session_preload_kernel(sequencer->session);
 		sequencer->may_preload_kernel = false;
 	}
-	if (sequencer->takes_samples_plainly)
+	if (sequencer->consumer->wants_plain_samples)
 		return emit(sequencer, item);
 	if (unlikely(filter->has_switches) &&
 	    !filter_follow_switches(filter, record->event, &sequencer->is_switched_off))
@@ -247,8 +246,6 @@ struct error *pipeline_run(struct session *session, const struct consumer *consu
 	struct sequencer sequencer = {
 		.session = session,
 		.consumer = consumer,
-		.takes_samples_plainly =
-			consumer->wants_file_order || consumer->wants_plain_samples,
 		.is_switched_off = session->filter.switch_on != NULL,
 		.may_preload_kernel = consumer->wants_symbols && session->jobs > 1,
 	};

@@ -35,10 +35,9 @@ struct consumer {
 	void *context;
 	// Otherwise only samples become items.
 	bool wants_all_records;
-	// No ordering by time, and one item for each record: none is expanded, held back or
-	// dropped.
+	// No ordering by time.
 	bool wants_file_order;
-	// One item for each sample record, in time order, even those of unknown events.
+	// One item for each sample record: none is expanded, held back or dropped.
 	bool wants_plain_samples;
 	// Kernel addresses will be named, so their symbols are worth loading meanwhile.
 	bool wants_symbols;

@@ -77,12 +77,12 @@ static bool parse_share(const char *word, struct time_range whole, struct time_r
 }
 
 struct error *time_ranges_parse(struct time_ranges *ranges, const char *string,
-				struct time_range whole)
+				struct time_range whole, bool from_start)
 {
 	bool is_relative = strchr(string, '%');
 	AUTO_STRING_LIST words = { 0 };
 
-	if (is_relative &&
+	if ((is_relative || from_start) &&
 	    (!whole.last || whole.last < whole.first || whole.last - whole.first > INT64_MAX))
 		return error_create(
 			"the recording does not say when its first and last samples were\n"
@@ -97,6 +97,10 @@ struct error *time_ranges_parse(struct time_ranges *ranges, const char *string,
 				"'%s' is not a range of time\n"
 				"Write it as 12.5,13.25 (seconds), 10%%/2 (the second tenth) or 0%%-10%%.",
 				*word);
+		if (from_start && !is_relative) {
+			range.first += MIN(whole.first, UINT64_MAX - range.first);
+			range.last += MIN(whole.first, UINT64_MAX - range.last);
+		}
 		vector_push(ranges, range);
 	}
 	return NULL;

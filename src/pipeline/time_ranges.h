@@ -17,6 +17,7 @@ struct time_ranges {
 
 // Takes "START,STOP" in seconds, with either left out, and several of those with blanks between;
 // or shares of `whole`, such as "10%/2" (the second tenth) or "0%-10%", with commas between.
-// `whole` is all zeroes if the recording does not give it.
+// `whole` is all zeroes if the recording does not give it. With `from_start`, seconds count from
+// its start.
 struct error *time_ranges_parse(struct time_ranges *ranges, const char *string,
-				struct time_range whole) MUST_CHECK;
+				struct time_range whole, bool from_start) MUST_CHECK;

@@ -11,8 +11,6 @@
 struct dump {
 	const struct recording *recording;
 	struct output *output;
-	// The fields that any event has.
-	u64 sample_type;
 	struct record_counts counts;
 };
 
@@ -32,15 +30,16 @@ static void dump_line_of_bytes(const u8 *bytes, size_t count, struct text *out)
 }
 
 // In a pipe, perf counts from the end of the header.
-static u64 shown_offset(const struct dump *dump, const struct record *record)
+static u64 shown_offset(const struct recording *recording, const struct record *record)
 {
-	return record_file_offset(record) - (dump->recording->is_pipe ? PIPE_HEADER_SIZE : 0);
+	return record_file_offset(record) - (recording->is_pipe ? PIPE_HEADER_SIZE : 0);
 }
 
-static void dump_bytes(const struct dump *dump, const struct record *record, struct text *out)
+static void dump_bytes(const struct recording *recording, const struct record *record,
+		       struct text *out)
 {
-	text_printf(out, "\n%#" PRIx64 "@", shown_offset(dump, record));
-	text_append_name(out, dump->recording->is_pipe ? "pipe" : record->chunk->file_name, 0);
+	text_printf(out, "\n%#" PRIx64 "@", shown_offset(recording, record));
+	text_append_name(out, recording->is_pipe ? "pipe" : record->chunk->file_name, 0);
 	text_printf(out, " [%#x]: event: %u\n.\n. ... raw event: size %u bytes\n", record->size,
 		    record->type, record->size);
 	for (size_t offset = 0; offset < record->size; offset += BYTES_PER_LINE) {
@@ -53,19 +52,18 @@ static void dump_bytes(const struct dump *dump, const struct record *record, str
 	text_append_char(out, '\n');
 }
 
-static void dump_stamp(const struct dump *dump, const struct record *record,
+static void dump_stamp(const struct recording *recording, const struct record *record,
 		       const struct sample *sample, struct text *out)
 {
-	if (record->type != PERF_RECORD_SAMPLE &&
-	    !dump->recording->events.items[0]->attr.sample_id_all) {
+	if (record->type != PERF_RECORD_SAMPLE && !recording->events.items[0]->attr.sample_id_all) {
 		text_append_string(out, "-1 -1 ");
 	} else {
-		if (dump->sample_type & PERF_SAMPLE_CPU)
+		if (recording->events.sample_type & PERF_SAMPLE_CPU)
 			text_printf(out, "%u ", (u32)sample->cpu);
-		if (dump->sample_type & PERF_SAMPLE_TIME)
+		if (recording->events.sample_type & PERF_SAMPLE_TIME)
 			text_printf(out, "%" PRIu64 " ", sample->time);
 	}
-	text_printf(out, "%#" PRIx64 " [%#x]: ", shown_offset(dump, record), record->size);
+	text_printf(out, "%#" PRIx64 " [%#x]: ", shown_offset(recording, record), record->size);
 }
 
 static void dump_place(const struct task *task, const struct sample *sample, struct text *out)
@@ -94,29 +92,32 @@ static struct error *dump_lost(const struct record *record, struct text *out)
 	return NULL;
 }
 
-static struct error *dump_item(const struct dump *dump, const struct item *item, struct text *out)
+struct error *dump_item(const struct recording *recording, const struct item *item,
+			struct text *out)
 {
 	const struct record *record = &item->record;
 	struct sample sample = { 0 };
 
 	// The bytes come first, so that those of a damaged record are seen.
-	dump_bytes(dump, record, out);
+	dump_bytes(recording, record, out);
 	if (record->event && record_type_is_known(record->type))
 		TRY(sample_decode(record, &sample));
-	dump_stamp(dump, record, &sample, out);
+	dump_stamp(recording, record, &sample, out);
 	if (record->type == PERF_RECORD_LOST)
 		return dump_lost(record, out);
 	if (record->type != PERF_RECORD_SAMPLE || !record->event)
 		return record_format(record, out);
-	dump_sample(record, &sample, dump->recording->info.arch, out);
+	dump_sample(record, &sample, recording->info.arch, out);
 	dump_place(item->task, &sample, out);
 	return NULL;
 }
 
-static struct error *dump_batch(void *dump, struct worker *worker, struct batch *batch)
+static struct error *dump_batch(void *context, struct worker *worker, struct batch *batch)
 {
+	const struct dump *dump = context;
+
 	vector_for_each(item, &batch->items)
-		TRY(dump_item(dump, item, &batch->text));
+		TRY(dump_item(dump->recording, item, &batch->text));
 	return NULL;
 }
 
@@ -140,8 +141,6 @@ struct error *dump_show(struct session *session, bool with_counts, struct output
 		.commit = write_batch,
 	};
 
-	vector_for_each(event, &session->recording->events)
-		dump.sample_type |= (*event)->attr.sample_type;
 	struct error *error = pipeline_run(session, &consumer);
 
 	if (!error && with_counts)

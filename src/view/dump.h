@@ -3,8 +3,11 @@
 #pragma once
 
 #include "base/output.h"
-#include "pipeline/session.h"
+#include "pipeline/pipeline.h"
 
+// Appends one record's part of the dump. Any thread may call it.
+struct error *dump_item(const struct recording *recording, const struct item *item,
+			struct text *out) MUST_CHECK;
 // Runs the session's pipeline. `with_counts` ends the dump with what --stats prints.
 struct error *dump_show(struct session *session, bool with_counts, struct output *output)
 	MUST_CHECK;

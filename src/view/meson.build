@@ -9,4 +9,12 @@ sources += files(
   'record_format.c',
   'record_format_tool.c',
   'task_list.c',
+  'script/data_source.c',
+  'script/event_files.c',
+  'script/fields.c',
+  'script/layout.c',
+  'script/location.c',
+  'script/script.c',
+  'script/selection.c',
+  'script/source_code.c',
 )

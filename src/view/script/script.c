@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Workers make the text of each batch. Whatever depends on earlier lines is done on the one
+// thread that sees them in order: its history before the work, and source code after it.
+#include "view/script/script.h"
+
+#include "perfdata/sideband.h"
+#include "view/dump.h"
+#include "view/record_format.h"
+#include "view/script/event_files.h"
+#include "view/script/line.h"
+#include "view/script/source_code.h"
+
+struct script {
+	const struct script_settings *settings;
+	struct session *session;
+	struct event_layouts layouts;
+	// One for each worker.
+	struct printer *printers;
+	// BIT(type) of the kernel's records that are shown between the samples.
+	u64 shown_types;
+	bool filters_frames;
+	bool needs_history;
+	bool shows_source_code;
+
+	// The rest belongs to the thread that sequences and commits.
+	_Alignas(CACHE_LINE) struct output *output;
+	u64 time_origin;
+	u8 data_source_width;
+	struct text scratch;
+	struct source_code source_code;
+	struct event_files files;
+};
+
+static u64 shown_types(const struct shown_records *shown)
+{
+#define TYPE(name) BIT(PERF_RECORD_##name)
+	return (shown->tasks ? TYPE(COMM) | TYPE(FORK) | TYPE(EXIT) : 0) |
+	       (shown->mappings ? TYPE(MMAP) | TYPE(MMAP2) : 0) |
+	       (shown->switches ? TYPE(SWITCH) | TYPE(SWITCH_CPU_WIDE) : 0) |
+	       (shown->namespaces ? TYPE(NAMESPACES) : 0) | (shown->cgroups ? TYPE(CGROUP) : 0) |
+	       (shown->losses ? TYPE(LOST) : 0) |
+	       (shown->bpf ? TYPE(KSYMBOL) | TYPE(BPF_EVENT) : 0) |
+	       (shown->text_pokes ? TYPE(TEXT_POKE) : 0);
+#undef TYPE
+}
+
+static bool is_sample(const struct item *item)
+{
+	return item->record.type == PERF_RECORD_SAMPLE;
+}
+
+static const struct event_layout *layout_of(const struct script *script, const struct item *item)
+{
+	return &script->layouts.items[item->event->index];
+}
+
+// Whether it may get a line with fields.
+static bool is_shown_type(const struct script *script, const struct item *item)
+{
+	u32 type = item->record.type;
+
+	return item->event && (is_sample(item) ||
+			       (type < RECORD_FIRST_TOOL_TYPE && script->shown_types & BIT(type)));
+}
+
+static bool accepts(const struct script *script, const struct item *item,
+		    const struct sample *sample)
+{
+	const struct filter *filter = &script->session->filter;
+
+	// As in perf, the other filters let every task's history through.
+	if (!is_sample(item))
+		return filter_accepts_cpu(filter, sample->cpu);
+	if (!layout_of(script, item)->fields || !filter_accepts_cpu(filter, sample->cpu) ||
+	    !filter_accepts_time(filter, sample->time) ||
+	    !filter_accepts_task(filter, item->task->comm, sample->pid, sample->tid))
+		return false;
+	if (!script->filters_frames)
+		return true;
+	struct frame frame = task_locate(item->task, sample->cpumode, sample->ip);
+
+	return filter_accepts_frame(filter, &frame);
+}
+
+// The recorder makes up records for what already exists, and leaves their sample ids zero.
+// So a line is named after the thread that its record is about.
+static void choose_subject(struct script *script, struct item *item)
+{
+	struct cursor body = record_body(&item->record);
+	s32 pid = (s32)cursor_u32(&body);
+
+	switch (item->record.type) {
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		// The parent's pid.
+		cursor_u32(&body);
+		__attribute__((fallthrough));
+	case PERF_RECORD_COMM:
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+	case PERF_RECORD_NAMESPACES:
+		item->task = task_table_version(&script->session->machine.tasks, pid,
+						(s32)cursor_u32(&body));
+	}
+}
+
+static void note_history(struct script *script, struct item *item, const struct sample *sample)
+{
+	union line_history history = { 0 };
+
+	if (sample->time && script->time_origin)
+		history.relative_time = (s64)(sample->time - script->time_origin);
+	if (sample->time && (!script->time_origin || script->settings->time_since_previous))
+		script->time_origin = sample->time;
+	if (is_sample(item) && layout_of(script, item)->fields & FIELD(DATA_SRC)) {
+		u8 width = data_source_width(sample->data_source, &script->scratch);
+
+		script->data_source_width = MAX(script->data_source_width, width);
+		history.data_source_width = script->data_source_width;
+	}
+	item->note = history.note;
+}
+
+static bool sequence_item(void *context, struct item *item)
+{
+	struct script *script = context;
+	const struct script_settings *settings = script->settings;
+
+	if (!is_shown_type(script, item))
+		return settings->dumps ||
+		       (settings->shown.rounds && item->record.type == RECORD_FINISHED_ROUND);
+	if (!is_sample(item))
+		choose_subject(script, item);
+	if (script->needs_history) {
+		struct sample sample;
+		// The worker will meet the same error, and report it in its place.
+		struct error *error = item_decode(item, &sample);
+
+		if (!error && accepts(script, item, &sample))
+			note_history(script, item, &sample);
+		error_destroy(error);
+	}
+	return true;
+}
+
+static void print_fields(field_printer *const *printers, const struct line *line)
+{
+	while (*printers)
+		(*printers++)(line);
+}
+
+static struct error *print_item(const struct script *script, struct printer *printer,
+				const struct item *item, struct text *out)
+{
+	struct sample sample;
+
+	if (!is_shown_type(script, item))
+		return script->settings->dumps ? NULL : record_format(&item->record, out);
+	TRY(item_decode(item, &sample));
+	if (!accepts(script, item, &sample))
+		return NULL;
+	struct line line = { script->settings,
+			     script->session,
+			     layout_of(script, item),
+			     item,
+			     &sample,
+			     printer,
+			     out };
+
+	if (unlikely(!is_sample(item))) {
+		if (!item->event->attr.sample_id_all)
+			sample = (struct sample){ .pid = item->task->pid, .tid = item->task->tid };
+		print_fields(line.layout->heading, &line);
+		return record_format(&item->record, out);
+	}
+	print_fields(line.layout->heading, &line);
+	print_fields(line.layout->body, &line);
+	text_append_char(out, '\n');
+	return NULL;
+}
+
+// Leaves the length of each item's text in its note.
+static struct error *print_batch(void *context, struct worker *worker, struct batch *batch)
+{
+	const struct script *script = context;
+	struct printer *printer = &script->printers[worker->index];
+
+	printer->resolver = &worker->resolver;
+	vector_for_each(item, &batch->items) {
+		size_t start = batch->text.size;
+		struct error *error =
+			script->settings->dumps ?
+				dump_item(script->session->recording, item, &batch->text) :
+				NULL;
+
+		error = error ?: print_item(script, printer, item, &batch->text);
+		item->note = batch->text.size - start;
+		if (unlikely(error)) {
+			batch->items.count = item + 1 - batch->items.items;
+			return error;
+		}
+	}
+	return NULL;
+}
+
+static struct error *commit_sample(struct script *script, const struct item *item, const char *text)
+{
+	struct text *out = &script->output->text;
+	struct sample sample;
+
+	TRY(item_decode(item, &sample));
+	if (script->settings->splits_by_event) {
+		struct event_file *file = event_files_find(&script->files, item->event);
+
+		file->sample_count++;
+		out = &file->pending;
+	}
+	text_append(out, text, item->note);
+	if (layout_of(script, item)->fields & FIELD(SRCCODE) && accepts(script, item, &sample)) {
+		struct frame frame = task_locate(item->task, sample.cpumode, sample.ip);
+
+		source_code_format(&script->source_code, sample.tid, &frame, out);
+	}
+	return NULL;
+}
+
+static struct error *commit_batch(void *context, struct batch *batch)
+{
+	struct script *script = context;
+	const char *text = text_string(&batch->text);
+
+	if (!script->shows_source_code && !script->settings->splits_by_event)
+		return output_write(script->output, text, batch->text.size);
+	vector_for_each(item, &batch->items) {
+		if (item->note && item->event && is_sample(item))
+			TRY(commit_sample(script, item, text));
+		else
+			text_append(&script->output->text, text, item->note);
+		text += item->note;
+	}
+	return event_files_flush(&script->files) ?: output_flush(script->output);
+}
+
+static struct error *script_run(struct script *script)
+{
+	const struct script_settings *settings = script->settings;
+	const struct recording *recording = script->session->recording;
+	bool wants_all_records = script->shown_types || settings->shown.rounds || settings->dumps;
+
+	TRY(event_layouts_init(&script->layouts, settings, recording));
+	if (settings->splits_by_event)
+		TRY(event_files_init(&script->files, recording));
+	script->needs_history = settings->time_since_start || settings->time_since_previous ||
+				event_layouts_show(&script->layouts, FIELD(DATA_SRC));
+	script->shows_source_code = event_layouts_show(&script->layouts, FIELD(SRCCODE));
+
+	struct consumer consumer = {
+		.context = script,
+		.wants_all_records = wants_all_records,
+		// Rounds mean nothing in any other order.
+		.wants_file_order = settings->shown.rounds || settings->dumps_unsorted,
+		.wants_plain_samples = settings->dumps,
+		.wants_symbols = event_layouts_show(&script->layouts, FIELD(SYM)),
+		.progress_label = settings->splits_by_event ? "Writing" : NULL,
+		.sequence = wants_all_records || script->needs_history ? sequence_item : NULL,
+		.work = print_batch,
+		.commit = commit_batch,
+	};
+	struct error *error = pipeline_run(script->session, &consumer);
+
+	return error_first(error, event_files_finish(&script->files));
+}
+
+static void printer_deinit(struct printer *printer)
+{
+	for (size_t style = 0; style < LOCATION_STYLES; style++) {
+		vector_deinit(&printer->locations[style]);
+		vector_deinit(&printer->stack_lines[style]);
+	}
+	arena_deinit(&printer->storage);
+	text_deinit(&printer->comm_text);
+}
+
+struct error *script_print(const struct script_settings *settings, struct session *session,
+			   struct output *output)
+{
+	struct script script = {
+		.settings = settings,
+		.session = session,
+		.printers = xcalloc_aligned(session->jobs, sizeof(struct printer)),
+		.shown_types = shown_types(&settings->shown),
+		.filters_frames =
+			settings->session.filter.modules || settings->session.filter.symbols,
+		.output = output,
+	};
+	struct error *error = script_run(&script);
+
+	for (unsigned i = 0; i < session->jobs; i++)
+		printer_deinit(&script.printers[i]);
+	free(script.printers);
+	text_deinit(&script.scratch);
+	event_files_deinit(&script.files);
+	source_code_deinit(&script.source_code);
+	event_layouts_deinit(&script.layouts);
+	return error;
+}

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What the -F options add up to.
+#pragma once
+
+#include "base/error.h"
+#include "view/script/fields.h"
+
+struct class_fields {
+	u64 shown;
+	// Those that the user asked of every event, and so must not be left out in silence.
+	u64 demanded;
+	// An -F has spoken of this class.
+	bool is_chosen;
+};
+
+struct field_selection {
+	struct class_fields classes[CLASS_COUNT];
+};
+
+// perf's defaults.
+void field_selection_init(struct field_selection *selection);
+// An option_parser for a struct field_selection: "[CLASS:]FIELD,..." or "[CLASS:]+FIELD,-FIELD".
+struct error *field_selection_parse(void *selection, const char *value) MUST_CHECK;
