@@ -192,7 +192,8 @@ static void gather_memory_node(struct recording_info *info, u32 number)
 
 	sysfs_list_numbered(directory, "memory", &blocks);
 	node.block_bits = blocks.count ? *vector_last(&blocks) + 1 : 1;
-	vector_extend_to(&node.blocks, ALIGN_UP(node.block_bits, 64) / 64);
+	node.blocks.count = node.blocks.capacity = ALIGN_UP(node.block_bits, 64) / 64;
+	node.blocks.items = xcalloc(node.blocks.count, sizeof(u64));
 	vector_for_each(block, &blocks)
 		node.blocks.items[*block / 64] |= BIT(*block % 64);
 	vector_push(&info->memory_nodes, node);

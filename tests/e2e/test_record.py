@@ -46,7 +46,8 @@ def test_perf_finds_the_stacks_and_shares_that_it_would_record(work, method):
         assert ours[name] == pytest.approx(theirs[name], abs=12)
 
 
-def test_perf_unwinds_through_the_vdso(tmp_path):
+@pytest.mark.parametrize("reader", [perf, perch])
+def test_readers_unwind_through_the_vdso(tmp_path, reader):
     Path("ticks.c").write_text("""#include <time.h>
         int main(void) {
             struct timespec now;
@@ -54,7 +55,7 @@ def test_perf_unwinds_through_the_vdso(tmp_path):
         }""")
     record("-e", "cpu-clock:u", "--call-graph", "dwarf",
            compile_program(tmp_path / "ticks.c", tmp_path / "ticks"))
-    samples = perf("script", "-i", "out.data", "--no-inline", "-F", "ip,sym,dso").stdout
+    samples = reader("script", "-i", "out.data", "--no-inline", "-F", "ip,sym,dso").stdout
     in_vdso = [sample for sample in samples.split("\n\n") if "([vdso])" in sample]
     assert sum(" main " in sample for sample in in_vdso) > 0.9 * len(in_vdso)
 
@@ -268,6 +269,15 @@ def test_a_path_that_holds_two_binaries_in_turn_gets_both_ids(work, other_work):
     assert build_ids("out.data")[os.path.abspath("work")] == build_id_of(work)
     mappings = perf("script", "-i", "out.data", "--show-mmap-events").stdout
     assert re.findall(r"<(\w+)>\]: r-xp .*/work$", mappings, re.M) == [build_id_of(other_work)]
+
+
+@needs_root
+def test_a_binary_deleted_before_attaching_still_gives_its_id(spinners):
+    with running(shutil.copy(spinners, "./gone")) as target:
+        target.stdout.readline()
+        os.remove("gone")
+        record("-p", target.pid, "true")
+    assert build_ids("out.data")[os.path.abspath("gone (deleted)")] == build_id_of(spinners)
 
 
 def test_a_binary_replaced_too_soon_gets_a_warning_not_a_wrong_id(work, other_work):

@@ -3,6 +3,7 @@ import os
 import re
 import resource
 import signal
+import struct
 import subprocess
 from pathlib import Path
 
@@ -70,6 +71,15 @@ def test_a_killed_recorder_leaves_a_readable_file(work, events):
     assert len(re.findall(r"ticks: .*leaf\+", result.stdout)) > 5
     assert "sched" not in events or f"sched_process_exec: filename={work}" in result.stdout
     assert "finish" in result.stderr
+
+
+@needs_root
+def test_a_finished_file_that_loses_its_tail_keeps_its_names_and_formats(work):
+    record("-e", "cpu-clock/name=ticks/,sched:sched_process_exec", work, 100)
+    data_offset, data_size = struct.unpack_from("=QQ", Path("out.data").read_bytes(), 40)
+    os.truncate("out.data", data_offset + data_size - 1000)
+    text = perch("script", "-i", "out.data").stdout
+    assert re.search(r"ticks: .*leaf\+", text) and f"sched_process_exec: filename={work}" in text
 
 
 def test_lost_events_are_counted_to_the_last(work):

@@ -280,17 +280,21 @@ static struct error *record(struct recorder *recorder)
 // Comes after the recording is complete, because the workload may be slow to die.
 static int end_workload(struct recorder *recorder)
 {
-	bool is_ended_by_recorder = recorder->workload.pid;
+	struct workload *workload = &recorder->workload;
+	int stop_signal = recorder->signals.received;
+	bool is_running = workload->pid;
 
 	if (!recorder->settings->workload.count)
-		return recorder->signals.received ? 128 + recorder->signals.received : 0;
-	workload_finish(&recorder->workload, SIGTERM);
-	if (!is_ended_by_recorder && !recorder->signals.received && !recorder->settings->quiet)
-		workload_report_signal(&recorder->workload);
+		return stop_signal ? 128 + stop_signal : 0;
+	workload_finish(workload, SIGTERM);
+	if (stop_signal)
+		return workload_exit_status(workload);
 	// The command only set a time limit, and the tasks ended sooner.
-	if (is_ended_by_recorder && !recorder->signals.received)
+	if (is_running)
 		return 0;
-	return workload_exit_status(&recorder->workload);
+	if (!recorder->settings->quiet)
+		workload_report_signal(workload);
+	return workload_exit_status(workload);
 }
 
 static void recorder_deinit(struct recorder *recorder)

@@ -175,7 +175,9 @@ static void emit_mapping(struct synthesizer *synthesizer, pid_t pid,
 	record_put(record, struct mmap2_body,
 		   .range = { pid, pid, mapping->start, mapping->end - mapping->start,
 			      mapping->file_offset },
-		   .file = { mapping->major, mapping->minor, mapping->inode },
+		   .file = { .major = mapping->major,
+			     .minor = mapping->minor,
+			     .inode = mapping->inode },
 		   .protection = mapping->protection, .flags = mapping->flags);
 	// Readers know JIT code by this name, which is the kernel's own in its records.
 	bool is_anonymous = !*mapping->path || starts_with(mapping->path, "[anon:");
