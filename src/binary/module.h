@@ -36,7 +36,7 @@ struct module_identity {
 	const char *path;
 	struct build_id build_id;
 	// MODULE_KERNEL: a symbol ("_text") and where it was, which give the KASLR slide.
-	// MODULE_KERNEL_MODULE: no symbol, and the address at which it was loaded.
+	// MODULE_KERNEL_MODULE, MODULE_GENERATED: no symbol, and the address at which it was loaded.
 	const char *anchor_symbol;
 	u64 anchor_address;
 	// MODULE_GENERATED: its length.

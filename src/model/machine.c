@@ -177,6 +177,7 @@ static struct error *apply_ksymbol(struct machine *machine, const struct record 
 	} else {
 		struct module_identity identity = { .kind = MODULE_GENERATED,
 						    .path = symbol.name,
+						    .anchor_address = symbol.address,
 						    .size = symbol.length };
 
 		mapping.module = module_set_intern(machine->modules, &identity);

@@ -102,10 +102,8 @@ static u64 unconverted_number(const struct expression *expression, const struct 
 	}
 }
 
-u64 expression_number(const struct expression *expression, const struct payload *payload)
+u64 expression_calculate(const struct expression *expression, const struct payload *payload)
 {
-	if (expression->operation == OP_FIELD)
-		return field_number(expression->field, payload);
 	return integer_convert(unconverted_number(expression, payload), expression->type);
 }
 

@@ -88,7 +88,17 @@ struct expression_parser {
 // Parses up to the next comma outside brackets, folding constants. Never NULL.
 const struct expression *expression_parse(struct expression_parser *parser);
 
-u64 expression_number(const struct expression *expression, const struct payload *payload);
+// expression_number() for anything but a field.
+u64 expression_calculate(const struct expression *expression, const struct payload *payload);
+
+static inline u64 expression_number(const struct expression *expression,
+				    const struct payload *payload)
+{
+	if (expression->operation == OP_FIELD)
+		return field_number(expression->field, payload);
+	return expression_calculate(expression, payload);
+}
+
 // The part of the payload that it points to; empty if it points elsewhere.
 struct bytes expression_bytes(const struct expression *expression, const struct payload *payload);
 // Prints it as "%s" would, taking at most `limit` bytes of a string.

@@ -163,17 +163,20 @@ static const char *parse_literal(struct expression_parser *parser)
 	return arena_copy_string(parser->storage, text_string(&value));
 }
 
+static const struct expression *make_field(struct expression_parser *parser,
+					   const struct field *field)
+{
+	return make(parser, (struct expression){ .operation = OP_FIELD,
+						 .type = field->type,
+						 .element = field->type,
+						 .field = field });
+}
+
 static const struct expression *parse_field_name(struct expression_parser *parser)
 {
-	for (size_t i = 0; i < parser->fields.count; i++) {
-		const struct field *field = &parser->fields.items[i];
-
-		if (lexer_accept(&parser->lexer, field->name))
-			return make(parser, (struct expression){ .operation = OP_FIELD,
-								 .type = field->type,
-								 .element = field->type,
-								 .field = field });
-	}
+	for (size_t i = 0; i < parser->fields.count; i++)
+		if (lexer_accept(&parser->lexer, parser->fields.items[i].name))
+			return make_field(parser, &parser->fields.items[i]);
 	return fail(parser);
 }
 
@@ -320,6 +323,18 @@ static const struct expression *make_index(struct expression_parser *parser,
 					   const struct expression *array,
 					   const struct expression *index)
 {
+	const struct field *field = array->operation == OP_FIELD ? array->field : NULL;
+
+	// A known element of a fixed array, as each argument of a system call, is a field itself.
+	if (field && field->layout == FIELD_ARRAY && index->operation == OP_NUMBER &&
+	    index->number < field->size / field->type.size) {
+		struct field *element = arena_copy(parser->storage, field, sizeof(*field));
+
+		element->layout = FIELD_SCALAR;
+		element->size = field->type.size;
+		element->offset += index->number * element->size;
+		return make_field(parser, element);
+	}
 	parser->failed |= !array->element.size;
 	return make(parser, (struct expression){ .operation = OP_INDEX,
 						 .type = array->element,

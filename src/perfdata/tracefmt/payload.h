@@ -27,12 +27,16 @@ static inline struct bytes bytes_clip(struct bytes bytes, u64 offset, u64 size)
 	return (struct bytes){ bytes.data + offset, MIN(size, bytes.size - offset) };
 }
 
-// The unsigned integer at `offset` in part of a payload, or 0 if it is not all there.
+// The integer of 1, 2, 4 or 8 bytes at `offset` in part of a payload, or 0 if it is not all there.
 static inline u64 payload_load(const struct payload *payload, struct bytes part, u64 offset,
 			       size_t size)
 {
 	struct cursor cursor = cursor_over(part.data, part.size, payload->kernel->swap);
 
 	cursor_take(&cursor, offset);
-	return size == 8 ? cursor_u64(&cursor) : cursor_unsigned(&cursor, size);
+	if (size == 8)
+		return cursor_u64(&cursor);
+	return size == 4 ? cursor_u32(&cursor) :
+	       size == 2 ? cursor_u16(&cursor) :
+			   cursor_u8(&cursor);
 }

@@ -252,6 +252,15 @@ void print_addr(const struct line *line)
 	append_level(line, &level, fields, line->out);
 }
 
+// The kernel's offsets are addresses, but here perf counts from the start of its mapping.
+static u64 branch_offset(const struct line *line, const struct frame *frame)
+{
+	if (!frame->module || frame->module->identity.kind != MODULE_KERNEL)
+		return frame->offset;
+	return frame->offset -
+	       task_find_mapping(line->item->task, PERF_RECORD_MISC_KERNEL, frame->offset)->start;
+}
+
 static void append_branch_end(const struct line *line, u64 form, u64 address)
 {
 	struct frame frame = { 0 };
@@ -264,7 +273,8 @@ static void append_branch_end(const struct line *line, u64 form, u64 address)
 		append_symbol(symbol_name(symbol), symbol, &frame, true, line->out);
 	} else {
 		text_append_string(line->out, "0x");
-		text_append_hex(line->out, form == FIELD(BRSTACK) ? address : frame.offset, 0);
+		text_append_hex(line->out,
+				form == FIELD(BRSTACK) ? address : branch_offset(line, &frame), 0);
 	}
 	if (line_shows(line, FIELD(DSO)))
 		append_module(line, &frame, line->out);
