@@ -2,7 +2,7 @@
 // The table of features, and the layouts of those that describe the machine and the recorder.
 #include "perfdata/features.h"
 
-#include "perfdata/feature_layouts.h"
+#include "perfdata/feature/layouts.h"
 
 static void tracing_data_layout(struct codec *codec, struct recording_info *info)
 {

@@ -63,9 +63,14 @@ enum {
 	RECORD_TYPE_LIMIT,
 };
 
+static inline bool record_type_is_from_kernel(u32 type)
+{
+	return type >= PERF_RECORD_MMAP && type <= RECORD_CALLCHAIN_DEFERRED;
+}
+
 static inline bool record_type_is_known(u32 type)
 {
-	return (type >= PERF_RECORD_MMAP && type <= RECORD_CALLCHAIN_DEFERRED) ||
+	return record_type_is_from_kernel(type) ||
 	       (type >= RECORD_FIRST_TOOL_TYPE && type < RECORD_TYPE_LIMIT);
 }
 

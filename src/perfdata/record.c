@@ -54,6 +54,14 @@ struct error *damage_at(const char *file_name, u64 offset, const char *format, .
 			    file_name, offset, offset, problem);
 }
 
+struct error *damage_from(struct error *cause, const char *file_name, u64 offset)
+{
+	struct error *error = damage_at(file_name, offset, "%s", cause->message);
+
+	error_destroy(cause);
+	return error;
+}
+
 struct error *record_damage(const struct record *record, const char *problem)
 {
 	return damage_at(record->chunk->file_name, record_file_offset(record),

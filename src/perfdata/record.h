@@ -35,7 +35,7 @@ struct record {
 	// Starts with the header.
 	const u8 *data;
 	struct chunk *chunk;
-	// NULL for the recorder's own record types, and for a sample with an unknown id.
+	// NULL for the recorder's own and for unknown types, and for a sample with an unknown id.
 	const struct recorded_event *event;
 	// Zero if the record has none, and so takes no part in ordering.
 	u64 time;
@@ -69,7 +69,9 @@ static inline struct cursor record_body(const struct record *record)
 }
 
 u64 record_file_offset(const struct record *record);
-// Every error about damage comes from one of these two, so that each gives the byte offset.
+// Every error about damage comes from one of these, so that each gives the byte offset.
 struct error *damage_at(const char *file_name, u64 offset, const char *format, ...)
 	PRINTF_LIKE(3, 4) MAKES_ERROR;
+// Takes over an error from a decoder that does not know where its bytes came from.
+struct error *damage_from(struct error *cause, const char *file_name, u64 offset) MAKES_ERROR;
 struct error *record_damage(const struct record *record, const char *problem) MAKES_ERROR;

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "base/parse.h"
-#include "perfdata/file_header.h"
-#include "perfdata/preamble.h"
+#include "perfdata/reader/file_header.h"
+#include "perfdata/reader/preamble.h"
 #include "perfdata/sample.h"
 #include "perfdata/tracing_data.h"
 
@@ -201,7 +201,7 @@ struct error *recording_next(struct recording *recording, struct record *record)
 				return NULL;
 		}
 	}
-	if (unlikely(record->type >= RECORD_FIRST_TOOL_TYPE)) {
+	if (unlikely(!record_type_is_from_kernel(record->type))) {
 		record->event = NULL;
 		record->time = 0;
 		return NULL;

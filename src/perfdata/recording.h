@@ -3,7 +3,7 @@
 #pragma once
 
 #include "perfdata/features.h"
-#include "perfdata/record_stream.h"
+#include "perfdata/reader/record_stream.h"
 
 // The events and the info are complete once it is open, and do not change afterwards.
 struct recording {
@@ -22,6 +22,7 @@ struct recording {
 	bool is_cut;
 
 	// The rest is the reader's own.
+	u64 tracing_data_offset;
 	size_t current_file;
 	struct record_stream stream;
 	// What was read in opening, to be returned first.

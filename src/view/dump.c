@@ -2,7 +2,7 @@
 #include "view/dump.h"
 
 #include "perfdata/sideband.h"
-#include "view/dump_sample.h"
+#include "view/dump/sample.h"
 #include "view/record_counts.h"
 #include "view/record_format.h"
 
@@ -100,7 +100,7 @@ struct error *dump_item(const struct recording *recording, const struct item *it
 
 	// The bytes come first, so that those of a damaged record are seen.
 	dump_bytes(recording, record, out);
-	if (record->event && record_type_is_known(record->type))
+	if (record->event)
 		TRY(sample_decode(record, &sample));
 	dump_stamp(recording, record, &sample, out);
 	if (record->type == PERF_RECORD_LOST)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "view/header.h"
 
-#include "view/header_features.h"
+#include "view/header/features.h"
 
 #define RULE "# ========\n"
 

@@ -54,6 +54,8 @@ struct error *task_list_show(struct session *session, bool with_mappings, struct
 	};
 
 	session->machine.tasks.keeps_exited = true;
+	// The idle task is always there, though no record describes it.
+	task_table_thread(&session->machine.tasks, 0, 0);
 	TRY(pipeline_run(session, &consumer));
 	AUTO_VECTOR struct task_tree tree = task_tree_build(&session->machine.tasks);
 

@@ -264,10 +264,6 @@ class Recording:
             Path(path, f"data.{number}").write_bytes(b"".join(records))
         return path
 
-    def take_records(self):
-        records, self.records = self.records, []
-        return records
-
     def save(self, form="file", path="built.data", **options):
         Path(path).write_bytes(getattr(self, form)(**options))
         return path

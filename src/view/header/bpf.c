@@ -3,7 +3,7 @@
 #include <linux/bpf.h>
 #include <linux/btf.h>
 
-#include "view/header_features.h"
+#include "view/header/features.h"
 
 // What follows a struct btf_type: so many bytes once, and so many for each member.
 static const struct {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "perfdata/preamble.h"
+#include "perfdata/reader/preamble.h"
 
 #include "kernel/event_name.h"
+#include "perfdata/sideband.h"
 #include "perfdata/tracepoint.h"
 #include "perfdata/tracing_data.h"
 
@@ -70,9 +71,10 @@ static struct error *apply(struct recording *recording, const struct record *rec
 	case RECORD_FEATURE: {
 		u64 id = cursor_u64(&body);
 
-		// An empty one ends the list; a finished file's own sections say more.
-		if (cursor_remaining(&body) &&
-		    !(id < FEATURE_LIMIT && recording->info.present & BIT(id)))
+		if (id == FEATURE_TRACING_DATA)
+			recording->tracing_data_offset = record_file_offset(record);
+		// An empty one ends the list, whatever its id.
+		if (cursor_remaining(&body))
 			cause = feature_decode(&recording->info, &recording->events, id, &body);
 		break;
 	}
@@ -84,18 +86,14 @@ static struct error *apply(struct recording *recording, const struct record *rec
 		if (!recording->info.tracing_data.size) {
 			struct bytes formats = record_tracing_data(record);
 
+			recording->tracing_data_offset = record_file_offset(record);
 			text_append(&recording->info.tracing_data, formats.data, formats.size);
 		}
 		break;
 	}
-	if (!cause && !body.overrun)
-		return NULL;
-	struct error *error =
-		damage_at(record->chunk->file_name, record_file_offset(record), "%s",
-			  cause ? cause->message : "a record is too short for its type");
-
-	error_destroy(cause);
-	return error;
+	if (cause)
+		return damage_from(cause, record->chunk->file_name, record_file_offset(record));
+	return record_check_body(record, &body);
 }
 
 static struct error *attach_tracepoints(struct recording *recording)
@@ -108,7 +106,8 @@ static struct error *attach_tracepoints(struct recording *recording)
 		(struct bytes){ (const u8 *)encoded->data, encoded->size }, &recording->tracing);
 
 	if (error)
-		return error_wrap(error, "%s is damaged", recording_name(recording));
+		return damage_from(error, recording_name(recording),
+				   recording->tracing_data_offset);
 	vector_for_each(event, &recording->events) {
 		if ((*event)->attr.type == PERF_TYPE_TRACEPOINT)
 			(*event)->tracepoint =

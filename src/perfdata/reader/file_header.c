@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "perfdata/file_header.h"
+#include "perfdata/reader/file_header.h"
 
 #include <byteswap.h>
 
@@ -162,13 +162,10 @@ static struct error *read_features(struct recording *recording)
 		struct error *cause =
 			feature_decode(&recording->info, &recording->events, id, &payload);
 
-		if (cause) {
-			struct error *error = damage_at(recording_name(recording), section.offset,
-							"%s", cause->message);
-
-			error_destroy(cause);
-			return error;
-		}
+		if (cause)
+			return damage_from(cause, recording_name(recording), section.offset);
+		if (id == FEATURE_TRACING_DATA)
+			recording->tracing_data_offset = section.offset;
 	}
 	return NULL;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "perfdata/record_stream.h"
+#include "perfdata/reader/record_stream.h"
 
 #define CHUNK_SIZE ((size_t)1 << 20)
 #define LARGEST_TRACING_DATA ((u32)256 << 20)

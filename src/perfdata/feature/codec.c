@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "perfdata/codec.h"
+#include "perfdata/feature/codec.h"
 
 #include "perfdata/format.h"
 

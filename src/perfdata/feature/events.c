@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // FEATURE_EVENT_DESC and FEATURE_GROUP_DESC: the names of events, and their groups.
-#include "perfdata/feature_layouts.h"
+#include "perfdata/feature/layouts.h"
 
 #define UNNAMED_GROUP "{anon_group}"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "perfdata/input_file.h"
+#include "perfdata/reader/input_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

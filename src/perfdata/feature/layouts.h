@@ -2,7 +2,7 @@
 // The rows of the feature table that have files of their own.
 #pragma once
 
-#include "perfdata/codec.h"
+#include "perfdata/feature/codec.h"
 #include "perfdata/features.h"
 
 void build_ids_layout(struct codec *codec, struct recording_info *info);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "view/dump_sample.h"
+#include "view/dump/sample.h"
 
 #include "base/byte_size.h"
 #include "kernel/sample_names.h"

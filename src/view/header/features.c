@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "view/header_features.h"
+#include "view/header/features.h"
 
 #include <time.h>
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // FEATURE_BUILD_ID: a run of RECORD_BUILD_ID records.
-#include "perfdata/feature_layouts.h"
+#include "perfdata/feature/layouts.h"
 
 #define HOST_PID (-1)
 

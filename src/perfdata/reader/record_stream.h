@@ -5,7 +5,7 @@
 
 #include <zstd.h>
 
-#include "perfdata/input_file.h"
+#include "perfdata/reader/input_file.h"
 #include "perfdata/record.h"
 
 // The bytes of a chunk that are there and not yet taken.
