@@ -170,6 +170,19 @@ static struct error *read_features(struct recording *recording)
 	return NULL;
 }
 
+// A size of zero usually means that the recorder never came back to fill it in. But where there
+// truly are no records, the features' table follows, and no record's header reads as an offset.
+static bool is_unfinished(const struct recording *recording)
+{
+	const struct file_section *data = &recording->header.data;
+	struct cursor next =
+		cursor_at(recording, (struct file_section){ data->offset, sizeof(u64) });
+	u64 first_word = cursor_u64(&next);
+
+	return !data->size &&
+	       (first_word <= data->offset || first_word > recording->files.items[0].mapped.size);
+}
+
 struct error *file_header_read(struct recording *recording, struct file_section *data)
 {
 	const struct file_header *header = &recording->header;
@@ -188,7 +201,7 @@ struct error *file_header_read(struct recording *recording, struct file_section 
 				 "the data overlaps the header");
 	data->offset = MIN(header->data.offset, file_size);
 	data->size = file_size - data->offset;
-	recording->is_unfinished = !header->data.size;
+	recording->is_unfinished = is_unfinished(recording);
 	recording->is_cut = header->data.size > data->size;
 	if (recording->is_unfinished || recording->is_cut)
 		return NULL;
