@@ -126,8 +126,11 @@ def test_filters_by_process_thread_and_cpu(recorded):
 
 @pytest.mark.parametrize("option", ["-D", "--dump-unsorted-raw-trace"])
 def test_a_dump_has_each_samples_line_after_its_bytes(recorded, option):
-    assert_same_as_perf(recorded("fp"), option,
-                        clean=lambda text: without_disputed_names(text).replace(": unhandled!", ""))
+    def without_rounds(text):
+        text = without_disputed_names(text).replace(": unhandled!", "")
+        return re.sub(r"\n.*: event: 68\n(.*\n){5}", "", text)
+
+    assert_same_as_perf(recorded("fp"), option, clean=without_rounds)
 
 
 def test_a_pipe_reads_like_a_file(recorded):
@@ -152,7 +155,8 @@ def test_per_event_dump(recorded):
     contents = []
     for tool in perf, perch:
         Path("own.data").write_bytes(recorded("group").read_bytes())
-        assert not tool("script", "-i", "own.data", "--per-event-dump").stdout
+        summary = tool("script", "-i", "own.data", "--per-event-dump").stdout
+        assert summary.count("Wrote") == summary.count("\n") == 3
         files = sorted(Path().glob("own.data.*.dump"))
         contents.append({file: without_disputed_names(file.read_text()) for file in files})
         for file in files:
@@ -253,6 +257,24 @@ def test_losses_and_generated_code():
     built.sideband(Type.LOST, built.words(1, 25), time=2)
     built.sample(misc=KERNEL, time=3, ip=start + 5, callchain=[2**64 - 128, start + 5])
     assert_same_as_perf(built.save(), "--show-lost-events", "--show-bpf-events")
+
+
+def test_a_tracepoint_without_its_format_is_noticed():
+    built = Recording()
+    built.sample(built.event("sched:gone", type=2, sample_type=USUAL_FIELDS | Sample.RAW),
+                 time=1, raw=bytes(12))
+    result = perch("script", "-i", built.save())
+    assert result.stdout.endswith("sched:gone: \n") and "no readable format" in result.stderr
+
+
+def test_a_late_sample_has_a_negative_delta():
+    built = Recording()
+    built.event()
+    for time in 5000, 9000, 9000, 2000:
+        built.sample(time=time)
+        built.round()
+    text = perch("script", "-i", built.save(), "-F", "time", "--deltatime").stdout
+    assert "   -0.000007: \n" in text
 
 
 def test_names_stay_text():

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 
 #include "base/file.h"
 #include "base/interner.h"
@@ -74,12 +73,12 @@ struct error *event_files_flush(struct event_files *files)
 	return NULL;
 }
 
-struct error *event_files_finish(struct event_files *files)
+struct error *event_files_finish(struct event_files *files, struct text *summary)
 {
 	vector_for_each(file, files) {
 		TRY(write_pending(file, O_APPEND));
-		fprintf(stderr, "[ perch script: Wrote %.3f MB %s (%" PRIu64 " samples) ]\n",
-			(double)file->size / (1 << 20), file->path, file->sample_count);
+		text_printf(summary, "[ perch script: Wrote %.3f MB %s (%" PRIu64 " samples) ]\n",
+			    (double)file->size / (1 << 20), file->path, file->sample_count);
 	}
 	return NULL;
 }

@@ -25,8 +25,8 @@ struct error *event_files_init(struct event_files *files, const struct recording
 void event_files_deinit(struct event_files *files);
 // Writes out the files that have gathered enough to make it worth it.
 struct error *event_files_flush(struct event_files *files) MUST_CHECK;
-// Writes out the rest, and says on standard error what went where.
-struct error *event_files_finish(struct event_files *files) MUST_CHECK;
+// Writes out the rest, and says in `summary` what went where.
+struct error *event_files_finish(struct event_files *files, struct text *summary) MUST_CHECK;
 
 static inline struct event_file *event_files_find(const struct event_files *files,
 						  const struct recorded_event *event)

@@ -94,6 +94,17 @@ static void list_printers(field_printer **printers, u64 fields)
 			*printers++ = script_fields[id].print;
 }
 
+static void warn_of_missing_formats(const struct event_layouts *layouts,
+				    const struct recording *recording)
+{
+	vector_for_each(event, &recording->events) {
+		if (layouts->items[(*event)->index].fields & FIELD(TRACE) && !(*event)->tracepoint)
+			warning_report(
+				"the recording has no readable format for '%s', so its payloads are left out.",
+				(*event)->name);
+	}
+}
+
 struct error *event_layouts_init(struct event_layouts *layouts,
 				 const struct script_settings *settings,
 				 const struct recording *recording)
@@ -114,6 +125,7 @@ struct error *event_layouts_init(struct event_layouts *layouts,
 		text_append_name(&layout->label, (*event)->name, name_width);
 		text_append_string(&layout->label, ": ");
 	}
+	warn_of_missing_formats(layouts, recording);
 	return NULL;
 }
 

@@ -268,7 +268,7 @@ static struct error *script_run(struct script *script)
 	};
 	struct error *error = pipeline_run(script->session, &consumer);
 
-	return error_first(error, event_files_finish(&script->files));
+	return error_first(error, event_files_finish(&script->files, &script->output->text));
 }
 
 static void printer_deinit(struct printer *printer)
