@@ -5,8 +5,8 @@ sources += files(
   'record/recorder.c',
   'record/ring_set.c',
   'record/sink.c',
-  'record/stop_signals.c',
   'record/switches.c',
   'record/synthesize.c',
+  'stop_signals.c',
   'workload.c',
 )

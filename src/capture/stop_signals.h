@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Turns the signals that end a recording into something that poll() can wait for.
+// Turns the signals that end a measurement into something that poll() can wait for.
 #pragma once
 
 #include <signal.h>
@@ -11,6 +11,8 @@ struct stop_signals {
 	int fd;
 	// The latest of SIGINT, SIGTERM and SIGHUP, or 0.
 	int received;
+	// It came from the terminal, and so reached the workload too.
+	bool is_from_terminal;
 	sigset_t stopping;
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "capture/record/stop_signals.h"
+#include "capture/stop_signals.h"
 
 #include <errno.h>
 #include <sys/signalfd.h>
@@ -18,7 +18,7 @@ struct error *stop_signals_init(struct stop_signals *signals)
 	sigemptyset(&signals->stopping);
 	sigaddset(&signals->stopping, SIGINT);
 	sigaddset(&signals->stopping, SIGTERM);
-	// That is how nohup asks for the recording to outlive its terminal.
+	// That is how nohup asks for a program to outlive its terminal.
 	if (!is_ignored(SIGHUP))
 		sigaddset(&signals->stopping, SIGHUP);
 
@@ -40,8 +40,10 @@ int stop_signals_check(struct stop_signals *signals)
 	struct signalfd_siginfo info;
 
 	while (read(signals->fd, &info, sizeof(info)) == sizeof(info)) {
-		if (info.ssi_signo != SIGCHLD)
-			signals->received = info.ssi_signo;
+		if (info.ssi_signo == SIGCHLD)
+			continue;
+		signals->received = info.ssi_signo;
+		signals->is_from_terminal = info.ssi_code == SI_KERNEL;
 	}
 	return signals->received;
 }
