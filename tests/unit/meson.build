@@ -5,6 +5,9 @@ endif
 
 foreach name : [
   'containers',
+  'symbols',
+  'cfi',
+  'damaged_binaries',
   'recorder',
   'tracepoint',
   'features',

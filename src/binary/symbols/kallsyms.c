@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -12,6 +13,8 @@
 #include "binary/symbols/listing.h"
 
 #define READ_SIZE ((size_t)64 << 10)
+#define HUGE_PAGE_SIZE ((size_t)2 << 20)
+#define USUAL_LIST_SIZE (4 * HUGE_PAGE_SIZE)
 #define BLOCK_SIZE 2048
 #define KERNEL_PAGE_SIZE 4096
 #define END_OF_CODE " _etext\n"
@@ -90,12 +93,21 @@ static bool read_more(struct kallsyms *kallsyms)
 	return got > 0;
 }
 
+// Faulting in small pages would add a tenth to the time of the whole read.
+static void reserve_huge_pages(struct text *text)
+{
+	text->data = aligned_alloc(HUGE_PAGE_SIZE, USUAL_LIST_SIZE);
+	text->capacity = text->data ? USUAL_LIST_SIZE : 0;
+	madvise(text->data, text->capacity, MADV_HUGEPAGE);
+}
+
 // Returns the offset of the line break after the last symbol of the code, or 0 if there is none.
 static size_t read_code_symbols(struct kallsyms *kallsyms)
 {
 	const struct text *text = &kallsyms->text;
 	size_t marker_size = strlen(END_OF_CODE);
 
+	reserve_huge_pages(&kallsyms->text);
 	for (size_t from = 0; read_more(kallsyms);
 	     from = text->size - MIN(text->size, marker_size)) {
 		const char *marker =

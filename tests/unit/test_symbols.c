@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <elf.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "binary/address_array.h"
+#include "binary/range_map.h"
+#include "binary/symbols/demangle.h"
+#include "binary/symbols/kallsyms.h"
+#include "binary/symbols/perf_map.h"
+#include "unit.h"
+
+static void sorting_is_ordered_and_stable(void **state)
+{
+	u64 seed = 1;
+
+	for (int round = 0; round < 200; round++) {
+		VECTOR(struct valued_range) items = { 0 };
+		u64 mask = random_next(&seed) & random_next(&seed) & random_next(&seed);
+
+		for (u32 i = 0, count = random_below(&seed, 300); i < count; i++)
+			vector_push(&items,
+				    (struct valued_range){ random_next(&seed) & mask, .value = i });
+		vector_sort_by_address(&items);
+		for (size_t i = 1; i < items.count; i++) {
+			const struct valued_range *before = &items.items[i - 1], *item = before + 1;
+
+			assert_true(before->start < item->start ||
+				    (before->start == item->start && before->value < item->value));
+		}
+		vector_deinit(&items);
+	}
+}
+
+static void range_map_gives_the_greatest_value(void **state)
+{
+	u64 seed = 2;
+
+	for (int round = 0; round < 500; round++) {
+		struct range_map map = { 0 };
+		s64 expected[200];
+
+		memset(expected, -1, sizeof(expected));
+		for (u64 count = random_below(&seed, 40); count--;) {
+			u64 start = random_below(&seed, 150), end = start + random_below(&seed, 50);
+			s64 value = random_below(&seed, 100);
+
+			range_map_add(&map, start, end, value);
+			for (u64 address = start; address < end; address++)
+				expected[address] = MAX(expected[address], value);
+		}
+		range_map_finish(&map);
+		for (u64 address = 0; address < ARRAY_SIZE(expected); address++)
+			assert_int_equal(range_map_find(&map, address), (u32)expected[address]);
+		range_map_deinit(&map);
+	}
+}
+
+static void the_latest_start_that_holds_an_address_wins(void **state)
+{
+	u64 seed = 3;
+
+	for (int round = 0; round < 500; round++) {
+		struct symbol_table table = { 0 };
+		u64 expected[200] = { 0 };
+
+		for (u64 count = random_below(&seed, 30); count--;) {
+			struct symbol_entry entry = { 1 + random_below(&seed, 140),
+						      .size = random_below(&seed, 50) };
+
+			vector_push(&table, entry);
+			for (u64 address = entry.start; address < entry.start + entry.size;
+			     address++)
+				expected[address] = MAX(expected[address], entry.start);
+		}
+		symbol_table_finish(&table);
+		for (u64 address = 0; address < ARRAY_SIZE(expected); address++) {
+			struct symbol_aliases found = symbol_table_find(&table, address);
+
+			assert_int_equal(found.count ? found.items->start : 0, expected[address]);
+		}
+		symbol_table_deinit(&table);
+	}
+}
+
+// NULL if there is no symbol.
+static const char *name_at(const struct symbol_table *table, u64 address)
+{
+	struct symbol_aliases aliases = symbol_table_find(table, address);
+	AUTO_TEXT name = { 0 };
+
+	return aliases.count ? symbol_aliases_choose(&aliases, true, &name)->name : NULL;
+}
+
+static void aliases_are_chosen_in_either_order(void **state)
+{
+	// The first of each pair is the better.
+	static const struct symbol_entry pairs[][2] = {
+		{ { 0, "__a", 4, .binding = STB_WEAK }, { 0, "empty", 0, .binding = STB_GLOBAL } },
+		{ { 0, "__a", 4, .binding = STB_LOCAL }, { 0, "weak", 4, .binding = STB_WEAK } },
+		{ { 0, "__a", 4, .binding = STB_GLOBAL }, { 0, "local", 4, .binding = STB_LOCAL } },
+		{ { 0, "_a", .size = 4 }, { 0, "__longer", .size = 4 } },
+		{ { 0, "longer", .size = 4 }, { 0, "short", .size = 4 } },
+		{ { 0, "sys_read", .size = 4 }, { 0, "SyS_read", .size = 4 } },
+		{ { 0, "_Z6longerv", .size = 4 }, { 0, "short", .size = 4 } },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(pairs) * 2; i++) {
+		struct symbol_table table = { 0 };
+
+		vector_push(&table, pairs[i / 2][i % 2]);
+		vector_push(&table, pairs[i / 2][!(i % 2)]);
+		symbol_table_finish(&table);
+		assert_string_equal(name_at(&table, 1), pairs[i / 2][0].name);
+		symbol_table_deinit(&table);
+	}
+}
+
+static void names_are_demangled_without_parameters(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "main", "main" },
+		{ "_Z", "_Z" },
+		{ "_ZN3foo", "_ZN3foo" },
+		{ "_ZN2ns3BoxIiE3getEv", "ns::Box<int>::get" },
+		{ "_ZL4milljdPm.cold", "mill" },
+		{ "_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write" },
+		{ "_RNvNtCs1234_5crate4util4spin", "crate::util::spin" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		AUTO_TEXT name = { 0 };
+
+		demangle_append(&name, cases[i][0]);
+		assert_string_equal(text_string(&name), cases[i][1]);
+	}
+}
+
+static struct error *open_listing(const char *text, size_t size, struct kallsyms **kallsyms)
+{
+	FILE *file = tmpfile();
+	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fileno(file));
+
+	assert_no_error(file_write_all(fileno(file), text, size, path));
+	struct error *error = kallsyms_open(path, kallsyms);
+
+	fclose(file);
+	return error;
+}
+
+static const char *kernel_name_at(struct kallsyms *kallsyms, u64 address)
+{
+	return name_at(kallsyms_kernel_table(kallsyms, address), address);
+}
+
+static const char listing[] = "0000000000000000 A fixed_percpu_data\n"
+			      "ffffffffc0001040 t late\t[ext4]\r\n"
+			      "FFFFFFFF81000100 t second\r\n"
+			      "\n"
+			      "ffffffff81000000 T _stext\n"
+			      "ffffffff81000000 T _text\n"
+			      "ffffffff81000180 r constant\n"
+			      "ffffffff81000190 t $x\n"
+			      "not a symbol at all\n"
+			      "ffffffffc0001000 t early [ext4]\n"
+			      "  ffffffff81000200  W  last";
+
+static void kallsyms_reads_an_untidy_copy(void **state)
+{
+	struct kallsyms *kallsyms;
+
+	assert_no_error(open_listing(listing, strlen(listing), &kallsyms));
+	assert_null(kernel_name_at(kallsyms, 0x10));
+	assert_string_equal(kernel_name_at(kallsyms, 0xffffffff810000ff), "_text");
+	assert_string_equal(kernel_name_at(kallsyms, 0xffffffff810001ff), "second");
+	assert_string_equal(kernel_name_at(kallsyms, 0xffffffff81001fff), "last");
+	assert_null(kernel_name_at(kallsyms, 0xffffffff81002000));
+	assert_null(kernel_name_at(kallsyms, 0xffffffffc0001000));
+	assert_int_equal(kallsyms_address_of(kallsyms, "_stext"), 0xffffffff81000000);
+	assert_int_equal(kallsyms_address_of(kallsyms, "early"), 0);
+
+	const struct symbol_table *module = kallsyms_module_table(kallsyms, "ext4");
+
+	assert_string_equal(name_at(module, 0xffffffffc000103f), "early");
+	assert_string_equal(name_at(module, 0xffffffffc0001040), "late");
+	assert_null(kallsyms_module_table(kallsyms, "ext"));
+	kallsyms_destroy(kallsyms);
+}
+
+static void kallsyms_refuses_hidden_addresses(void **state)
+{
+	const char *hidden = "0000000000000000 T _text\n0000000000000000 t second\n";
+	struct kallsyms *kallsyms;
+
+	assert_error_contains(open_listing(hidden, strlen(hidden), &kallsyms), "kptr_restrict");
+	assert_error_contains(open_listing("", 0, &kallsyms), "no addresses");
+}
+
+static void kallsyms_survives_damage(void **state)
+{
+	static const char alphabet[] = "[]\n\r\t 0fT\0x";
+	u64 seed = 4;
+	int named = 0;
+
+	for (int round = 0; round < 1000; round++) {
+		AUTO_FREE char *text = xmemdup(listing, sizeof(listing));
+		struct kallsyms *kallsyms;
+
+		for (int i = 0; i < 12; i++)
+			text[random_below(&seed, sizeof(listing))] =
+				alphabet[random_below(&seed, sizeof(alphabet))];
+		error_destroy(open_listing(text, random_below(&seed, sizeof(listing)), &kallsyms));
+		named += kallsyms && kernel_name_at(kallsyms, 0xffffffff81000110);
+		kallsyms_destroy(kallsyms);
+	}
+	assert_in_range(named, 100, 999);
+}
+
+// The running kernel's list is parsed block by block, and a copy all at once.
+static void the_running_kernel_agrees_with_its_copy(void **state)
+{
+	struct kallsyms *live, *copy;
+	AUTO_TEXT text = { 0 };
+	struct error *error = kallsyms_open(KALLSYMS_OF_RUNNING_KERNEL, &live);
+
+	if (error) {
+		print_message("%s\n", error->message);
+		error_destroy(error);
+		skip();
+	}
+	assert_no_error(file_read(KALLSYMS_OF_RUNNING_KERNEL, &text));
+	assert_no_error(open_listing(text.data, text.size, &copy));
+	const struct symbol_table *all = kallsyms_kernel_table(copy, 0);
+
+	for (size_t i = 1; i < all->count; i++) {
+		u64 start = all->items[i].start;
+
+		assert_string_equal(kernel_name_at(live, start), name_at(all, start));
+		if (all->items[i - 1].size && all->items[i - 1].size < 4096)
+			assert_string_equal(kernel_name_at(live, start - 1) ?: "",
+					    name_at(all, start - 1));
+	}
+	kallsyms_destroy(live);
+	kallsyms_destroy(copy);
+}
+
+static void jit_map_keeps_exact_names_and_the_latest_entry(void **state)
+{
+	static const char text[] = "1000 100 old\r\n"
+				   "0x1040 0X10 LazyCompile:*f app.js:1\r\n"
+				   "\n"
+				   "2000 10\n"
+				   "junk\n"
+				   "3000 10 inner\n"
+				   "2F00 200 z";
+	struct perf_map map = { 0 };
+
+	perf_map_parse(&map, (struct bytes){ (const u8 *)text, strlen(text) });
+	assert_string_equal(perf_map_find(&map, 0x103f)->name, "old");
+	assert_string_equal(perf_map_find(&map, 0x1040)->name, "LazyCompile:*f app.js:1");
+	assert_ptr_equal(perf_map_find(&map, 0x1050), perf_map_find(&map, 0x1000));
+	assert_null(perf_map_find(&map, 0x1100));
+	assert_null(perf_map_find(&map, 0x2000));
+	assert_string_equal(perf_map_find(&map, 0x3004)->name, "z");
+	perf_map_deinit(&map);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(sorting_is_ordered_and_stable),
+		cmocka_unit_test(range_map_gives_the_greatest_value),
+		cmocka_unit_test(the_latest_start_that_holds_an_address_wins),
+		cmocka_unit_test(aliases_are_chosen_in_either_order),
+		cmocka_unit_test(names_are_demangled_without_parameters),
+		cmocka_unit_test(kallsyms_reads_an_untidy_copy),
+		cmocka_unit_test(kallsyms_refuses_hidden_addresses),
+		cmocka_unit_test(kallsyms_survives_damage),
+		cmocka_unit_test(the_running_kernel_agrees_with_its_copy),
+		cmocka_unit_test(jit_map_keeps_exact_names_and_the_latest_entry),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
