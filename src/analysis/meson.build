@@ -1,4 +1,15 @@
 sources += files(
+  'profile/call_graph.c',
+  'profile/call_tree.c',
+  'profile/circumstances.c',
+  'profile/columns.c',
+  'profile/frame_sites.c',
+  'profile/graph_style.c',
+  'profile/place.c',
+  'profile/profile.c',
+  'profile/ranking.c',
+  'profile/sort_keys.c',
+  'profile/tally.c',
   'record_counts.c',
   'task_tree.c',
 )

@@ -1,4 +1,5 @@
 sources += files(
+  'pair_table.c',
   'alloc.c',
   'arena.c',
   'cursor.c',

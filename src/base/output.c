@@ -78,9 +78,9 @@ struct error *output_finish(struct output *output)
 	int status = 0;
 
 	text_deinit(&output->text);
-	if (!output->pager)
+	if (!output->pager || output->fd < 0)
 		return error;
-	close(output->fd);
+	file_close(&output->fd);
 	signal(SIGINT, SIG_IGN);
 	TEMP_FAILURE_RETRY(waitpid(output->pager, &status, 0));
 	if (WIFEXITED(status) && WEXITSTATUS(status) == 127) {

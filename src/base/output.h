@@ -22,5 +22,6 @@ void output_init(struct output *output, bool may_page);
 struct error *output_flush(struct output *output) MUST_CHECK;
 // Flushes, then writes `data` without copying it.
 struct error *output_write(struct output *output, const void *data, size_t size) MUST_CHECK;
-// Flushes, waits for the user to leave the pager, and frees the buffer.
+// Flushes, waits for the user to leave the pager, and frees the buffer. A second call does
+// nothing.
 struct error *output_finish(struct output *output) MUST_CHECK;

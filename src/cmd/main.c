@@ -7,10 +7,7 @@
 #include "cmd/command.h"
 
 static const struct command *const commands[] = {
-	&evlist_command,
-	&record_command,
-	&script_command,
-	&version_command,
+	&evlist_command, &record_command, &report_command, &script_command, &version_command,
 };
 
 // Refused by name, so that nobody is told they mistyped a command that they know from perf.

@@ -1,4 +1,6 @@
 command_sources = files(
+  'report.c',
+  'report_options.c',
   'command.c',
   'evlist.c',
   'input_options.c',

@@ -49,6 +49,7 @@ void machine_deinit(struct machine *machine)
 	task_table_deinit(&machine->tasks);
 	interner_deinit(&machine->identified_paths);
 	vector_deinit(&machine->build_ids);
+	vector_deinit(&machine->mapped_sizes);
 	map_deinit(&machine->cgroups);
 	interner_deinit(&machine->cgroup_paths);
 }
@@ -153,9 +154,13 @@ static struct error *apply_mmap(struct machine *machine, const struct record *re
 		place_user_code(machine, &mmap, &mapping);
 		process = task_table_thread(&machine->tasks, mmap.pid, mmap.tid)->process;
 	}
-	if (mapping.module) {
-		address_space_map(&process->space, &mapping);
-		task_table_touch(&machine->tasks, process);
+	if (!mapping.module)
+		return NULL;
+	address_space_map(&process->space, &mapping);
+	task_table_touch(&machine->tasks, process);
+	if (mmap.protection & PROT_EXEC || process == &machine->tasks.kernel) {
+		vector_extend_to(&machine->mapped_sizes, mapping.module->index + 1);
+		machine->mapped_sizes.items[mapping.module->index] = mmap.length;
 	}
 	return NULL;
 }
@@ -271,6 +276,13 @@ struct error *machine_apply(struct machine *machine, const struct record *record
 	default:
 		return NULL;
 	}
+}
+
+u64 machine_mapped_size(const struct machine *machine, const struct module *module)
+{
+	return module->index < machine->mapped_sizes.count ?
+		       machine->mapped_sizes.items[module->index] :
+		       0;
 }
 
 const char *machine_cgroup_path(const struct machine *machine, u64 id)

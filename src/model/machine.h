@@ -18,6 +18,8 @@ struct machine {
 	VECTOR(struct build_id) build_ids;
 	// The path under which the recording identifies the kernel, if it does.
 	const char *kernel_path;
+	// By module index, the length of its latest mapping of code.
+	struct u64_list mapped_sizes;
 	// From a cgroup's id to its path.
 	struct map cgroups;
 	struct interner cgroup_paths;
@@ -30,5 +32,7 @@ void machine_deinit(struct machine *machine);
 
 // Takes any record, and ignores those that describe nothing.
 struct error *machine_apply(struct machine *machine, const struct record *record) MUST_CHECK;
+// Zero if it was never mapped as code.
+u64 machine_mapped_size(const struct machine *machine, const struct module *module);
 // NULL if unknown.
 const char *machine_cgroup_path(const struct machine *machine, u64 id);

@@ -1,4 +1,5 @@
 sources += files(
+  'kernel_namer.c',
   'address_space.c',
   'frame.c',
   'machine.c',

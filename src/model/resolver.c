@@ -28,6 +28,12 @@ void resolver_init(struct resolver *resolver, enum arch arch)
 	};
 }
 
+void resolver_forget(struct resolver *resolver)
+{
+	frame_table_deinit(&resolver->frames);
+	memset(resolver->recent, 0, BIT(RECENT_BITS) * sizeof(*resolver->recent));
+}
+
 void resolver_deinit(struct resolver *resolver)
 {
 	frame_table_deinit(&resolver->frames);

@@ -28,6 +28,8 @@ struct stack {
 
 void resolver_init(struct resolver *resolver, enum arch arch);
 void resolver_deinit(struct resolver *resolver);
+// Empties the frame table, so that numbers start again.
+void resolver_forget(struct resolver *resolver);
 
 // The frame at `address`, for one that is not worth numbering.
 struct frame task_locate(const struct task *task, u8 cpumode, u64 address);

@@ -108,6 +108,13 @@ const char *tracepoint_field_name(const struct tracepoint *tracepoint, size_t fi
 	return tracepoint->fields.items[field].name;
 }
 
+size_t tracepoint_field_width(const struct tracepoint *tracepoint, size_t field)
+{
+	const struct field *own = &tracepoint->fields.items[field];
+
+	return MIN(own->may_be_text ? own->size : 2 + 2 * (size_t)own->size, (size_t)UINT8_MAX);
+}
+
 void tracepoint_format_field(const struct tracepoint *tracepoint, size_t field,
 			     struct bytes payload, struct text *out)
 {

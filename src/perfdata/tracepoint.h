@@ -33,6 +33,8 @@ void tracepoint_format_raw(const struct tracepoint *tracepoint, struct bytes pay
 // The event's own fields, in order.
 size_t tracepoint_field_count(const struct tracepoint *tracepoint);
 const char *tracepoint_field_name(const struct tracepoint *tracepoint, size_t field);
+// The columns that the field's bytes take: as they are for text, else in hexadecimal.
+size_t tracepoint_field_width(const struct tracepoint *tracepoint, size_t field);
 // Prints one field's value from the bytes alone.
 void tracepoint_format_field(const struct tracepoint *tracepoint, size_t field,
 			     struct bytes payload, struct text *out);

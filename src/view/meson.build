@@ -1,4 +1,8 @@
 sources += files(
+  'report/graph_text.c',
+  'report/percent.c',
+  'report/report.c',
+  'report/table.c',
   'dump.c',
   'dump/sample.c',
   'dump/tool_records.c',

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The fields that name addresses: ip with its stack, addr, the branch stacks and trace.
 #include "kernel/sample_names.h"
-#include "perfdata/tracepoint.h"
+#include "model/kernel_namer.h"
 #include "view/script/line.h"
 
 static const struct frame *frame_of(const struct line *line, u32 id)
@@ -318,23 +318,10 @@ void print_branch_offsets(const struct line *line)
 	append_branches(line, FIELD(BRSTACKOFF));
 }
 
-static const char *name_kernel_address(void *task, u64 address, u64 *symbol_start,
-				       const char **module)
-{
-	struct frame frame = task_locate(task, PERF_RECORD_MISC_KERNEL, address);
-	const struct symbol *symbol = frame_symbol(&frame);
-
-	if (!symbol)
-		return NULL;
-	*symbol_start = address - (frame.offset - symbol->start);
-	*module = frame.module->name;
-	return symbol->name;
-}
-
 void print_trace(const struct line *line)
 {
 	const struct tracepoint *tracepoint = line->item->event->tracepoint;
-	struct kernel_namer namer = { name_kernel_address, (void *)line->item->task };
+	struct kernel_namer namer = task_kernel_namer(line->item->task);
 
 	// A counter that is read in another event's sample has no payload of its own.
 	if (tracepoint && line->sample->raw.size && line->item->event == line->item->record.event)

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/profile/profile.h"
+
+#include "analysis/profile/call_tree.h"
+#include "analysis/profile/frame_sites.h"
+
+// One worker's tally on its way into the profile.
+struct merger {
+	struct profile *profile;
+	const struct frame_sites *frames;
+	unsigned worker;
+	// For each of the tally's nodes, the profile's node and its root.
+	VECTOR(struct pair) nodes;
+	struct text key;
+};
+
+static size_t group_size(const struct profile *profile, const struct recorded_event *event,
+			 bool has_groups)
+{
+	const struct event_table *events = &profile->session->recording->events;
+	enum choice wish = profile->settings->groups_events;
+
+	if (wish == CHOICE_YES && !has_groups)
+		return events->count;
+	return wish == CHOICE_NO ?
+		       1 :
+		       MIN((size_t)MAX(event->group_size, 1U), events->count - event->index);
+}
+
+static void make_tables(struct profile *profile)
+{
+	const struct event_table *events = &profile->session->recording->events;
+	bool has_groups = false;
+
+	vector_for_each(event, events)
+		has_groups |= (*event)->group_size > 1;
+	profile->table_of_event = xcalloc(events->count, sizeof(*profile->table_of_event));
+	profile->totals = xcalloc(events->count, sizeof(*profile->totals));
+	for (size_t index = 0; index < events->count;) {
+		struct profile_table table = { .leader = events->items[index] };
+
+		table.event_count = group_size(profile, table.leader, has_groups);
+		for (size_t member = 0; member < table.event_count; member++)
+			profile->table_of_event[index++] = profile->tables.count;
+		vector_push(&profile->tables, table);
+	}
+}
+
+u32 profile_add_row(struct profile *profile, u32 circumstances, u32 place)
+{
+	u32 row = pair_table_add(&profile->row_keys, circumstances, place);
+
+	if (row < profile->rows.count)
+		return row;
+	struct profile_table *table =
+		&profile->tables.items[profile_circumstances(profile, row)->owner];
+
+	vector_push(&table->rows, row);
+	vector_push(&profile->rows, (struct row){ .sums = profile->sums.count,
+						  .first_node = LAST_OF_ROW,
+						  .first_ending = NO_ENDING });
+	vector_extend_to(&profile->sums,
+			 profile->sums.count + table->event_count * profile->measure_count);
+	return row;
+}
+
+static u32 branch_place(const struct merger *merger, enum place_role role, u32 frame)
+{
+	if (!merger->profile->settings->facts[role])
+		return 0;
+	return frame_sites_get(merger->frames, merger->worker, frame)->places[role];
+}
+
+static u32 merge_root(struct merger *merger, struct bytes own)
+{
+	struct profile *profile = merger->profile;
+
+	merger->key.size = 0;
+	text_append(&merger->key, own.data, own.size);
+	struct circumstances *shared = (struct circumstances *)merger->key.data;
+	u32 event = shared->owner;
+
+	shared->owner = profile->table_of_event[event];
+	shared->branch_from = branch_place(merger, PLACE_BRANCH_FROM, shared->branch_from);
+	shared->branch_to = branch_place(merger, PLACE_BRANCH_TO, shared->branch_to);
+	if (shared->parent)
+		shared->parent = interner_add_string(&profile->places.strings, shared->parent);
+	return pair_table_add(&profile->roots,
+			      interner_add(&profile->circumstances, shared, own.size), event);
+}
+
+// A parent's number is below its children's, so one pass meets it first.
+static void merge_nodes(struct merger *merger, const struct tally *tally)
+{
+	struct pair_table *keys = &merger->profile->node_keys;
+
+	vector_reserve(&merger->nodes, tally->nodes.count);
+	vector_for_each(own, &tally->nodes) {
+		if (own->first == NO_NODE) {
+			u32 root = merge_root(merger,
+					      tally->circumstances.known.keys.items[own->second]);
+
+			vector_push(&merger->nodes,
+				    (struct pair){ pair_table_add(keys, NO_NODE, root), root });
+			continue;
+		}
+		const struct named_frame *frame =
+			frame_sites_get(merger->frames, merger->worker, own->second);
+		struct pair merged = merger->nodes.items[own->first];
+
+		for (size_t i = 0; i < frame->site_count; i++)
+			merged.first = pair_table_add(
+				keys, merged.first,
+				merger->frames->site_lists.items[frame->first_site + i]);
+		vector_push(&merger->nodes, merged);
+	}
+}
+
+static void add_by_cpumode(u64 *measures, u8 cpumode, u64 period)
+{
+	static const enum measure by_cpumode[PERF_RECORD_MISC_CPUMODE_MASK + 1] = {
+		[PERF_RECORD_MISC_KERNEL] = MEASURE_KERNEL,
+		[PERF_RECORD_MISC_USER] = MEASURE_USER,
+		[PERF_RECORD_MISC_GUEST_KERNEL] = MEASURE_GUEST_KERNEL,
+		[PERF_RECORD_MISC_GUEST_USER] = MEASURE_GUEST_USER,
+	};
+
+	if (by_cpumode[cpumode])
+		measures[by_cpumode[cpumode]] += period;
+}
+
+static void merge_bucket(struct merger *merger, struct pair bucket, struct weight weight)
+{
+	struct profile *profile = merger->profile;
+	const struct named_frame *frame =
+		frame_sites_get(merger->frames, merger->worker, bucket.second);
+	struct pair node_and_root = merger->nodes.items[bucket.first];
+	struct pair root = profile->roots.items[node_and_root.second];
+	u32 row = profile_add_row(profile, root.first, frame->places[PLACE_SAMPLED]);
+	u64 *measures = profile_measures(profile, row, root.second);
+
+	measures[MEASURE_PERIOD] += weight.period;
+	measures[MEASURE_SAMPLES] += weight.samples;
+	if (profile->settings->splits_by_cpumode)
+		add_by_cpumode(measures, frame->cpumode, weight.period);
+
+	u32 ending = pair_table_add(&profile->ending_keys, node_and_root.first, row);
+
+	vector_extend_to(&profile->endings, ending + 1);
+	weight_add(&profile->endings.items[ending].weight, weight);
+}
+
+static void merge_tally(struct profile *profile, const struct frame_sites *frames, unsigned worker,
+			const struct tally *tally)
+{
+	struct merger merger = { .profile = profile, .frames = frames, .worker = worker };
+
+	for (size_t event = 0; event < profile->session->recording->events.count; event++)
+		weight_add(&profile->totals[event], tally->totals[event]);
+	merge_nodes(&merger, tally);
+	for (size_t bucket = 0; bucket < tally->buckets.count; bucket++)
+		merge_bucket(&merger, tally->buckets.items[bucket], tally->weights.items[bucket]);
+	vector_deinit(&merger.nodes);
+	text_deinit(&merger.key);
+}
+
+struct error *profile_init(struct profile *profile, struct session *session,
+			   const struct profile_settings *settings)
+{
+	struct frame_sites frames = { 0 };
+	AUTO_FREE struct tally *tallies = NULL;
+
+	*profile = (struct profile){
+		.session = session,
+		.settings = settings,
+		.places = { .session = session, .settings = settings },
+		.measure_count = settings->splits_by_cpumode ? MEASURES : MEASURE_KERNEL,
+	};
+	make_tables(profile);
+	// A thread is shown with the name that it last had.
+	session->machine.tasks.keeps_exited = settings->facts[PLACE_SAMPLED] & FACT_TID;
+	struct error *error = tally_session(session, settings, &tallies);
+
+	if (!error)
+		frame_sites_init(&frames, session, &profile->places, &profile->sites);
+	for (unsigned worker = 0; worker < session->jobs; worker++) {
+		if (!error)
+			merge_tally(profile, &frames, worker, &tallies[worker]);
+		tally_deinit(&tallies[worker]);
+	}
+	frame_sites_deinit(&frames);
+	if (!error && (settings->sums_children || settings->wants_graphs))
+		call_tree_build(profile);
+	return error;
+}
+
+void profile_deinit(struct profile *profile)
+{
+	vector_for_each(table, &profile->tables)
+		vector_deinit(&table->rows);
+	vector_deinit(&profile->tables);
+	free(profile->table_of_event);
+	free(profile->totals);
+	place_table_deinit(&profile->places);
+	interner_deinit(&profile->circumstances);
+	pair_table_deinit(&profile->row_keys);
+	vector_deinit(&profile->rows);
+	vector_deinit(&profile->sums);
+	pair_table_deinit(&profile->sites);
+	pair_table_deinit(&profile->node_keys);
+	pair_table_deinit(&profile->roots);
+	free(profile->nodes);
+	pair_table_deinit(&profile->ending_keys);
+	vector_deinit(&profile->endings);
+}

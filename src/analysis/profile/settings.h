@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What a profile is to tell apart and to count.
+#pragma once
+
+#include <regex.h>
+
+#include "base/options.h"
+#include "base/vector.h"
+#include "perfdata/event.h"
+
+// The facts that can distinguish rows. Those that are not asked for stay zero.
+enum fact {
+	// Of a sample as a whole: see struct circumstances.
+	FACT_COMM = 1 << 0,
+	FACT_TID = 1 << 1,
+	FACT_NAMESPACE = 1 << 2,
+	FACT_CPU = 1 << 3,
+	FACT_SOCKET = 1 << 4,
+	FACT_TIME = 1 << 5,
+	FACT_CGROUP = 1 << 6,
+	FACT_WEIGHT = 1 << 7,
+	FACT_LATENCY = 1 << 8,
+	FACT_STAGE_CYCLES = 1 << 9,
+	FACT_TRANSACTION = 1 << 10,
+	FACT_PAGE_SIZE = 1 << 11,
+	FACT_ADDRESS = 1 << 12,
+	FACT_PARENT = 1 << 13,
+	FACT_PAYLOAD = 1 << 14,
+	FACT_MISPREDICTED = 1 << 15,
+	FACT_IN_TRANSACTION = 1 << 16,
+	FACT_ABORTED = 1 << 17,
+	FACT_BRANCH_CYCLES = 1 << 18,
+
+	// Of a place in the code: see struct place.
+	FACT_MODULE = 1 << 19,
+	FACT_FUNCTION = 1 << 20,
+	FACT_OFFSET = 1 << 21,
+	FACT_SOURCE_LINE = 1 << 22,
+	FACT_SOURCE_FILE = 1 << 23,
+	FACT_SYMBOL_SIZE = 1 << 24,
+	FACT_MODULE_SIZE = 1 << 25,
+};
+
+#define FACTS_OF_TASK (FACT_COMM | FACT_TID | FACT_NAMESPACE)
+#define FACTS_OF_SAMPLE (FACT_MODULE - 1)
+#define FACTS_OF_BRANCH \
+	(FACT_MISPREDICTED | FACT_IN_TRANSACTION | FACT_ABORTED | FACT_BRANCH_CYCLES)
+
+// Which of a row's places something is about.
+enum place_role { PLACE_SAMPLED, PLACE_BRANCH_FROM, PLACE_BRANCH_TO, PLACE_ROLES };
+
+#define WHOLE_PAYLOAD SIZE_MAX
+
+// A piece of a tracepoint's payload that distinguishes rows.
+struct payload_part {
+	// NULL for every event.
+	const struct recorded_event *event;
+	// A field's number, or WHOLE_PAYLOAD.
+	size_t field;
+	// From the bytes alone, not as the event's own format prints it.
+	bool is_raw;
+};
+
+// What makes two frames of a call graph the same.
+enum graph_key { GRAPH_BY_FUNCTION, GRAPH_BY_ADDRESS, GRAPH_BY_SOURCE_LINE };
+
+struct profile_settings {
+	// FACT_* bits. Only PLACE_SAMPLED has those of the sample too.
+	u32 facts[PLACE_ROLES];
+	VECTOR(struct payload_part) payload_parts;
+	u64 time_quantum;
+	bool has_full_module_paths;
+	bool has_full_source_paths;
+
+	// Each taken branch counts once, in place of each sample counting for its period.
+	bool counts_branches;
+	bool sums_children;
+	bool splits_by_cpumode;
+	bool wants_graphs;
+	bool is_callers_first;
+	enum graph_key graph_key;
+	enum choice inlines;
+	u32 max_stack;
+
+	// CHOICE_YES groups all the events of a recording that has no groups.
+	enum choice groups_events;
+	// Percentages are of the samples that pass the filters, rather than of all.
+	bool is_relative;
+	bool hides_unresolved;
+	// Negative for all.
+	int socket;
+	// A piece of text that a row's function name must have, or NULL.
+	const char *function_filter;
+	// The functions that count as a sample's parent, and whether samples need one.
+	const regex_t *parents;
+	bool requires_parent;
+	// The functions whose callees are forgotten, or NULL.
+	const regex_t *opaque_functions;
+};

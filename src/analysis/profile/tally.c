@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/profile/tally.h"
+
+enum verdict {
+	VERDICT_KNOWN = 1 << 0,
+	VERDICT_FILTERED = 1 << 1,
+	VERDICT_UNRESOLVED = 1 << 2,
+	VERDICT_PARENT = 1 << 3,
+	VERDICT_OPAQUE = 1 << 4,
+	VERDICT_OTHER_FUNCTION = 1 << 5,
+};
+
+struct tally_job {
+	struct session *session;
+	const struct profile_settings *settings;
+	struct tally *tallies;
+	bool needs_stacks;
+	// Symbols decide which samples count, or what their stacks are.
+	bool judges_samples;
+	bool trims_stacks;
+	bool task_decides_circumstances;
+};
+
+// One sample on its way into a worker's tally.
+struct observation {
+	const struct tally_job *job;
+	struct tally *tally;
+	struct resolver *resolver;
+	const struct item *item;
+	struct sample sample;
+	u32 frame;
+	struct stack stack;
+	const char *parent;
+};
+
+static bool matches(const regex_t *pattern, const struct symbol *symbol)
+{
+	return pattern && symbol && !regexec(pattern, symbol->name, 0, NULL, 0);
+}
+
+static u8 judge(const struct tally_job *job, const struct frame *frame)
+{
+	const struct profile_settings *settings = job->settings;
+	const char *wanted = settings->function_filter;
+	const struct symbol *symbol = job->trims_stacks || wanted ? frame_symbol(frame) : NULL;
+
+	return VERDICT_KNOWN |
+	       (filter_accepts_frame(&job->session->filter, frame) ? 0 : VERDICT_FILTERED) |
+	       (settings->hides_unresolved && !symbol ? VERDICT_UNRESOLVED : 0) |
+	       (matches(settings->parents, symbol) ? VERDICT_PARENT : 0) |
+	       (matches(settings->opaque_functions, symbol) ? VERDICT_OPAQUE : 0) |
+	       (wanted && !(symbol && strstr(symbol->name, wanted)) ? VERDICT_OTHER_FUNCTION : 0);
+}
+
+static u8 verdict_on(struct observation *seen, u32 frame)
+{
+	vector_extend_to(&seen->tally->verdicts, frame + 1);
+	u8 *verdict = &seen->tally->verdicts.items[frame];
+
+	if (!*verdict)
+		*verdict = judge(seen->job, frame_table_get(&seen->resolver->frames, frame));
+	return *verdict;
+}
+
+// Drops hidden frames and the callees of opaque functions, and finds the parent.
+static void trim_stack(struct observation *seen)
+{
+	struct u32_list *kept = &seen->tally->trimmed_stack;
+
+	kept->count = 0;
+	for (size_t i = 0; i < seen->stack.depth; i++) {
+		u32 frame = seen->stack.frames[i];
+		u8 verdict = verdict_on(seen, frame);
+
+		// The first match in the order in which the graph is drawn.
+		if (verdict & VERDICT_PARENT &&
+		    (!seen->parent || seen->job->settings->is_callers_first))
+			seen->parent =
+				frame_symbol(frame_table_get(&seen->resolver->frames, frame))->name;
+		if (verdict & VERDICT_OPAQUE) {
+			kept->count = 0;
+			seen->frame = frame;
+		}
+		if (!(verdict & VERDICT_UNRESOLVED))
+			vector_push(kept, frame);
+	}
+	seen->stack = (struct stack){ kept->items, kept->count };
+}
+
+static inline struct recent_task *recall_task(struct observation *seen)
+{
+	const struct task *task = seen->item->task;
+	const struct recorded_event *event = seen->item->event;
+	struct recent_task *recent =
+		&seen->tally->recent_tasks[(task->serial + event->index * 5) % RECENT_TASKS];
+
+	if (unlikely(recent->serial != task->serial || recent->event != event))
+		*recent = (struct recent_task){
+			.serial = task->serial,
+			.event = event,
+			.is_accepted = filter_accepts_task(&seen->job->session->filter, task->comm,
+							   task->pid, task->tid),
+			.root = NO_NODE,
+		};
+	return recent;
+}
+
+static u32 add_root(struct observation *seen, struct circumstances *circumstances)
+{
+	if (seen->job->settings->facts[PLACE_SAMPLED] & FACT_PARENT)
+		circumstances->parent = seen->parent;
+	u32 number = circumstance_table_add(&seen->tally->circumstances, circumstances, seen->item,
+					    &seen->sample);
+
+	return pair_table_add(&seen->tally->nodes, NO_NODE, number);
+}
+
+static inline void add_to_bucket(struct tally *tally, u32 node, u32 frame, u64 period)
+{
+	u32 bucket = pair_table_add(&tally->buckets, node, frame);
+
+	if (unlikely(bucket == tally->weights.count))
+		vector_push(&tally->weights, (struct weight){ 0 });
+	weight_add(&tally->weights.items[bucket], (struct weight){ period, 1 });
+}
+
+static inline void count_sample(struct observation *seen, struct recent_task *recent)
+{
+	u32 node = recent->root;
+
+	if (node == NO_NODE) {
+		struct circumstances circumstances;
+
+		circumstances_of_sample(&seen->tally->circumstances, seen->item, &seen->sample,
+					&circumstances);
+		node = add_root(seen, &circumstances);
+		if (seen->job->task_decides_circumstances)
+			recent->root = node;
+	}
+	if (seen->job->settings->sums_children || seen->job->settings->wants_graphs) {
+		for (size_t i = seen->stack.depth; i--;)
+			node = pair_table_add(&seen->tally->nodes, node, seen->stack.frames[i]);
+	}
+	add_to_bucket(seen->tally, node, seen->frame, seen->sample.period);
+}
+
+// A branch does not say in which mode each of its ends was.
+static u32 branch_frame(struct observation *seen, u64 address)
+{
+	const struct task *task = seen->item->task;
+	bool is_kernel = task_find_mapping(task, PERF_RECORD_MISC_KERNEL, address) &&
+			 !task_find_mapping(task, PERF_RECORD_MISC_USER, address);
+
+	return resolver_frame(seen->resolver, task,
+			      is_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, address);
+}
+
+static void count_branches(struct observation *seen)
+{
+	const u32 *facts = seen->job->settings->facts;
+	struct circumstance_table *table = &seen->tally->circumstances;
+	struct circumstances circumstances;
+
+	circumstances_of_sample(table, seen->item, &seen->sample, &circumstances);
+	for (size_t i = 0; i < sample_branch_count(&seen->sample); i++) {
+		struct perf_branch_entry branch = sample_branch(&seen->sample, i);
+
+		circumstances_add_branch(table, branch, &circumstances);
+		circumstances.branch_from =
+			facts[PLACE_BRANCH_FROM] ? branch_frame(seen, branch.from) : 0;
+		circumstances.branch_to =
+			facts[PLACE_BRANCH_TO] ? branch_frame(seen, branch.to) : 0;
+		add_to_bucket(seen->tally, add_root(seen, &circumstances), seen->frame, 1);
+	}
+}
+
+static inline void observe(struct observation *seen)
+{
+	const struct tally_job *job = seen->job;
+	const struct profile_settings *settings = job->settings;
+	const struct sample *sample = &seen->sample;
+	const struct item *item = seen->item;
+	struct recent_task *recent = recall_task(seen);
+
+	seen->frame = resolver_frame(seen->resolver, item->task, sample->cpumode, sample->ip);
+	u8 verdict = job->judges_samples ? verdict_on(seen, seen->frame) : 0;
+
+	if (verdict & VERDICT_UNRESOLVED || !filter_accepts_cpu(&job->session->filter, sample->cpu))
+		return;
+	bool is_shown = recent->is_accepted && !(verdict & VERDICT_FILTERED) &&
+			(settings->socket < 0 ||
+			 settings->socket == session_socket_of(job->session, sample->cpu));
+
+	seen->parent = NULL;
+	if (is_shown && job->needs_stacks) {
+		seen->stack = resolver_stack(seen->resolver, item->task, &item->record.event->attr,
+					     sample, settings->max_stack);
+		if (job->trims_stacks)
+			trim_stack(seen);
+	}
+	is_shown &= !settings->requires_parent || seen->parent;
+
+	u64 branches = sample_branch_count(sample);
+
+	if (!settings->is_relative || (is_shown && !(verdict & VERDICT_OTHER_FUNCTION)))
+		weight_add(&seen->tally->totals[item->event->index],
+			   settings->counts_branches ? (struct weight){ branches, branches } :
+						       (struct weight){ sample->period, 1 });
+	if (is_shown && settings->counts_branches)
+		count_branches(seen);
+	else if (is_shown)
+		count_sample(seen, recent);
+}
+
+static struct error *tally_batch(void *context, struct worker *worker, struct batch *batch)
+{
+	const struct tally_job *job = context;
+	struct observation seen = { .job = job,
+				    .tally = &job->tallies[worker->index],
+				    .resolver = &worker->resolver };
+
+	vector_for_each(item, &batch->items) {
+		seen.item = item;
+		TRY(item_decode(item, &seen.sample));
+		observe(&seen);
+	}
+	return NULL;
+}
+
+struct error *tally_session(struct session *session, const struct profile_settings *settings,
+			    struct tally **tallies)
+{
+	const struct filter *filter = &session->filter;
+	u32 facts = settings->facts[PLACE_SAMPLED];
+	struct tally_job job = {
+		.session = session,
+		.settings = settings,
+		.tallies = *tallies = xcalloc_aligned(session->jobs, sizeof(**tallies)),
+		.trims_stacks = settings->parents || settings->opaque_functions ||
+				settings->hides_unresolved,
+		.judges_samples = filter->modules.keys.count || filter->symbols.keys.count ||
+				  settings->hides_unresolved || settings->function_filter,
+		.needs_stacks = settings->sums_children || settings->wants_graphs ||
+				settings->parents || settings->opaque_functions,
+		.task_decides_circumstances = !(facts & FACTS_OF_SAMPLE & ~FACTS_OF_TASK),
+	};
+
+	for (unsigned i = 0; i < session->jobs; i++) {
+		job.tallies[i].circumstances =
+			(struct circumstance_table){ .session = session, .settings = settings };
+		job.tallies[i].totals =
+			xcalloc_aligned(session->recording->events.count, sizeof(struct weight));
+	}
+	return pipeline_run(
+		session, &(struct consumer){
+				 .context = &job,
+				 .wants_symbols = facts & FACT_FUNCTION || settings->wants_graphs,
+				 .progress_label = "Reading samples",
+				 .work = tally_batch,
+			 });
+}
+
+void tally_deinit(struct tally *tally)
+{
+	circumstance_table_deinit(&tally->circumstances);
+	pair_table_deinit(&tally->nodes);
+	pair_table_deinit(&tally->buckets);
+	vector_deinit(&tally->weights);
+	vector_deinit(&tally->verdicts);
+	vector_deinit(&tally->trimmed_stack);
+	free(tally->totals);
+}

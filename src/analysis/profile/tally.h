@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The part of a profile that is done for every sample: each worker counts its samples by
+// circumstances, stack and sampled frame, all as numbers. Names come later, once for each frame.
+#pragma once
+
+#include "analysis/profile/circumstances.h"
+#include "base/pair_table.h"
+
+// A node with this parent is a root, and its second number is not a frame but its circumstances.
+#define NO_NODE UINT32_MAX
+#define RECENT_TASKS 16
+
+struct weight {
+	u64 period;
+	u64 samples;
+};
+
+static inline void weight_add(struct weight *sum, struct weight more)
+{
+	sum->period += more.period;
+	sum->samples += more.samples;
+}
+
+// What was last worked out for a version of a task.
+struct recent_task {
+	u64 serial;
+	const struct recorded_event *event;
+	bool is_accepted;
+	// NO_NODE until known, and for good if more than the task decides it.
+	u32 root;
+};
+
+struct tally {
+	_Alignas(CACHE_LINE) struct circumstance_table circumstances;
+	// Stacks as a tree of (parent, frame), outermost frame first.
+	struct pair_table nodes;
+	// Each distinct (node, sampled frame), and what it weighs.
+	struct pair_table buckets;
+	VECTOR(struct weight) weights;
+	// For each event, what its percentages are of.
+	struct weight *totals;
+
+	// What the filters and patterns say of each frame.
+	VECTOR(u8) verdicts;
+	struct u32_list trimmed_stack;
+	struct recent_task recent_tasks[RECENT_TASKS];
+};
+
+// Runs the session's pipeline. `*tallies` gets one for each worker, even if it fails.
+struct error *tally_session(struct session *session, const struct profile_settings *settings,
+			    struct tally **tallies) MUST_CHECK;
+void tally_deinit(struct tally *tally);

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The options of `perch report`.
+#pragma once
+
+#include "cmd/input_options.h"
+#include "view/report/report.h"
+
+struct report_options {
+	struct session_settings session;
+	struct profile_settings profile;
+	struct column_request columns;
+	struct report_style style;
+
+	enum choice children;
+	enum choice branches;
+	enum choice colour;
+	const char *parent_pattern;
+	const char *opaque_pattern;
+	int verbosity;
+	bool is_inverted;
+	bool is_stdio;
+
+	// In place of a profile, or before it.
+	bool shows_header;
+	bool shows_header_only;
+	bool shows_full_header;
+	bool shows_counts;
+	bool shows_tasks;
+	bool shows_mappings;
+	bool dumps_records;
+};
+
+extern const struct option_spec report_option_table[];

@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "model/task.h"
+#include "perfdata/tracepoint.h"
+
+// Names the addresses in a tracepoint's payload by the kernel as `task` saw it.
+struct kernel_namer task_kernel_namer(const struct task *task);

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "view/report/percent.h"
+
+#include <math.h>
+
+#define LEAST_RED_PERCENT 5.0
+#define MOST_PLAIN_PERCENT 0.5
+
+void percent_format(double percent, int width, bool is_coloured, struct text *out)
+{
+	double hundredths = percent * 100, rounded = floor(hundredths + 0.5);
+
+	is_coloured &= percent > MOST_PLAIN_PERCENT;
+	if (is_coloured)
+		text_append_string(out, percent >= LEAST_RED_PERCENT ? "\033[31m" : "\033[32m");
+	// Only near a tie does the rounding need printf's exact arithmetic.
+	if (fabs(hundredths - rounded) > 0.499 || hundredths > UINT32_MAX) {
+		text_printf(out, "%*.2f", width, percent);
+	} else {
+		text_append_unsigned(out, (u64)rounded / 100, MAX(width - 3, 0));
+		text_append_char(out, '.');
+		text_append_decimal_digits(out, (u64)rounded % 100, 2);
+	}
+	text_append_string(out, is_coloured ? "%\033[m" : "%");
+}

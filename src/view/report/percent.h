@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "base/text.h"
+
+// As "%*.2f%%" would, where `width` is for the number. Large shares are red or green if asked.
+void percent_format(double percent, int width, bool is_coloured, struct text *out);

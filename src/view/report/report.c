@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "view/report/report.h"
+
+#include "base/parallel.h"
+#include "view/report/graph_text.h"
+#include "view/report/table.h"
+
+// Lines are formatted in pieces, a wave of pieces at a time. The first lines have the large
+// graphs, so pieces start small and grow.
+#define PIECES_PER_JOB 8
+#define MOST_LINES_PER_PIECE 512
+
+struct piece {
+	size_t start;
+	size_t end;
+	struct text text;
+};
+
+struct table_printer {
+	const struct table_layout *layout;
+	const struct ranking *ranking;
+	// The lines begin with the function's name, so its graph need not.
+	bool omits_own_frame;
+	struct piece *pieces;
+};
+
+static bool has_shown_child(const struct ranking *ranking, size_t index)
+{
+	u32 level = ranking->items[index].level;
+
+	while (++index < ranking->count && ranking->items[index].level > level) {
+		if (!ranking->items[index].is_minor)
+			return true;
+	}
+	return false;
+}
+
+static void format_piece(void *context, size_t index)
+{
+	const struct table_printer *printer = context;
+	const struct table_layout *layout = printer->layout;
+	const struct profile *profile = layout->profile;
+	const struct piece *piece = &printer->pieces[index];
+	struct text out = piece->text;
+	struct call_graph graph = { 0 };
+	AUTO_TEXT scratch = { 0 };
+
+	for (size_t i = piece->start; i < piece->end; i++) {
+		const struct ranked_row *line = &printer->ranking->items[i];
+
+		if (line->is_minor)
+			continue;
+		table_format_line(layout, line, &scratch, &out);
+		if (line->level + 1 < layout->level_count) {
+			if (!has_shown_child(printer->ranking, i))
+				table_format_no_entries(layout, line, &out);
+		} else if (profile->settings->wants_graphs) {
+			call_graph_build(&graph, profile, line->row, &layout->style->graph);
+			graph_text_format(
+				&graph, profile,
+				profile->totals[layout->table->leader->index].period,
+				printer->omits_own_frame ? profile_place(profile, line->row) : NULL,
+				layout->style, &out);
+		}
+	}
+	printer->pieces[index].text = out;
+	call_graph_deinit(&graph);
+}
+
+static struct error *show_lines(struct table_printer *printer, struct output *output)
+{
+	unsigned jobs = printer->layout->profile->session->jobs;
+	size_t most_pieces = (size_t)jobs * PIECES_PER_JOB, total = printer->ranking->count;
+	struct error *error = NULL;
+
+	printer->pieces = xcalloc(most_pieces, sizeof(*printer->pieces));
+	for (size_t next = 0; next < total && !error;) {
+		size_t count = 0;
+
+		for (; count < most_pieces && next < total; count++) {
+			struct piece *piece = &printer->pieces[count];
+
+			piece->start = next;
+			piece->end = next =
+				MIN(total, next + MIN(next / 4 + 4, (size_t)MOST_LINES_PER_PIECE));
+			piece->text.size = 0;
+		}
+		parallel_for(jobs, count, format_piece, printer);
+		for (size_t i = 0; i < count && !error; i++)
+			error = output_write(output, printer->pieces[i].text.data,
+					     printer->pieces[i].text.size);
+	}
+	for (size_t i = 0; i < most_pieces; i++)
+		text_deinit(&printer->pieces[i].text);
+	free(printer->pieces);
+	return error;
+}
+
+static struct weight table_total(const struct profile *profile, const struct profile_table *table)
+{
+	struct weight total = { 0 };
+
+	for (size_t member = 0; member < table->event_count; member++)
+		weight_add(&total, profile->totals[table->leader->index + member]);
+	return total;
+}
+
+static void format_event_names(const struct profile *profile, const struct profile_table *table,
+			       struct text *out)
+{
+	const struct recorded_event *leader = table->leader;
+	bool is_recorded_group = table->event_count > 1 && leader->group_size > 1;
+
+	if (is_recorded_group) {
+		text_append_name(out, leader->group_name ?: "anon group", 0);
+		text_append_string(out, " { ");
+	}
+	for (size_t member = 0; member < table->event_count; member++) {
+		text_append_string(out, member ? ", " : "");
+		text_append_name(
+			out,
+			profile->session->recording->events.items[leader->index + member]->name, 0);
+	}
+	text_append_string(out, is_recorded_group ? " }" : "");
+}
+
+static void format_summary(const struct profile *profile, const struct profile_table *table,
+			   const struct report_style *style, struct text *out)
+{
+	struct weight total = table_total(profile, table);
+	const char *unit = " KMG";
+
+	for (; total.samples > 1000 && unit[1]; unit++)
+		total.samples /= 1000;
+	text_printf(out, "# Samples: %" PRIu64 "%c of event%s '", total.samples, *unit,
+		    table->event_count > 1 ? "s" : "");
+	format_event_names(profile, table, out);
+	text_append_char(out, '\'');
+	if (style->time_ranges)
+		text_printf(out, " (time slices: %s)", style->time_ranges);
+	text_printf(out, "\n# Event count (approx.): %" PRIu64 "\n", total.period);
+	if (profile->settings->socket >= 0)
+		text_printf(out, "# Processor Socket: %d\n", profile->settings->socket);
+	text_append_string(out, "#\n");
+}
+
+static bool starts_with_function(const struct table_layout *layout)
+{
+	vector_for_each(placed, &layout->columns) {
+		if (placed->column->key)
+			return placed->column->key->facts == FACT_FUNCTION &&
+			       !layout->style->is_hierarchy;
+	}
+	return false;
+}
+
+static struct error *show_table(const struct profile *profile, const struct profile_table *table,
+				const struct columns *columns, const struct report_style *style,
+				struct output *output)
+{
+	struct table_layout layout;
+	struct ranking ranking;
+
+	ranking_init(&ranking, profile, table, columns, &style->ranking);
+	table_layout_init(&layout, profile, table, columns, &ranking, style);
+	if (!style->is_quiet) {
+		format_summary(profile, table, style, &output->text);
+		table_format_headings(&layout, &output->text);
+	}
+	struct table_printer printer = { &layout, &ranking, starts_with_function(&layout), NULL };
+	struct error *error = show_lines(&printer, output);
+
+	text_append_string(&output->text, "\n\n");
+	table_layout_deinit(&layout);
+	ranking_deinit(&ranking);
+	return error;
+}
+
+static void format_preface(const struct profile *profile, const struct columns *columns,
+			   struct text *out)
+{
+	const struct anomalies *anomalies = &profile->session->anomalies;
+
+	vector_for_each(column, columns) {
+		const char *value = column_fixed_value(column, profile, columns);
+
+		if (!value)
+			continue;
+		text_printf(out, "# %s: ", column->key->name);
+		text_append_name(out, value, 0);
+		text_append_char(out, '\n');
+	}
+	text_printf(out, "#\n# Total Lost Samples: %" PRIu64 "\n#\n",
+		    MAX(anomalies->lost_samples, anomalies->lost_records));
+}
+
+struct error *report_show(const struct profile *profile, const struct columns *columns,
+			  const struct report_style *style, struct output *output)
+{
+	if (!style->is_quiet)
+		format_preface(profile, columns, &output->text);
+	vector_for_each(table, &profile->tables) {
+		if (style->shows_empty_events || table_total(profile, table).samples)
+			TRY(show_table(profile, table, columns, style, output));
+	}
+	return NULL;
+}

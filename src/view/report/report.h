@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A profile as perf's `report --stdio` lays it out.
+#pragma once
+
+#include "analysis/profile/graph_style.h"
+#include "analysis/profile/ranking.h"
+#include "base/output.h"
+
+struct report_style {
+	struct graph_style graph;
+	struct ranking_settings ranking;
+	// Between columns, in place of two blanks; or NULL.
+	const char *separator;
+	// For the columns that are shown, from the left; zero leaves a column as it is.
+	struct u32_list widths;
+	// The --time argument, for the heading; or NULL.
+	const char *time_ranges;
+	bool is_hierarchy;
+	bool is_coloured;
+	bool shows_nanoseconds;
+	bool shows_empty_events;
+	// Rows only, with no comments.
+	bool is_quiet;
+};
+
+struct error *report_show(const struct profile *profile, const struct columns *columns,
+			  const struct report_style *style, struct output *output) MUST_CHECK;
