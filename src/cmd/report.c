@@ -178,7 +178,7 @@ static struct error *show(struct report *report, struct output *output)
 	if (options->shows_header_only)
 		return NULL;
 	if (options->dumps_records)
-		return dump_show(session, true, output);
+		return dump_show(session, output);
 	if (options->shows_counts)
 		return record_counts_show(session, output);
 	if (options->shows_tasks || options->shows_mappings)

@@ -130,7 +130,7 @@ static struct error *write_batch(void *context, struct batch *batch)
 	return output_write(dump->output, batch->text.data, batch->text.size);
 }
 
-struct error *dump_show(struct session *session, bool with_counts, struct output *output)
+struct error *dump_show(struct session *session, struct output *output)
 {
 	struct dump dump = { .recording = session->recording, .output = output };
 	struct consumer consumer = {
@@ -143,7 +143,7 @@ struct error *dump_show(struct session *session, bool with_counts, struct output
 
 	struct error *error = pipeline_run(session, &consumer);
 
-	if (!error && with_counts)
+	if (!error)
 		record_counts_format(&dump.counts, session->recording, &output->text);
 	record_counts_deinit(&dump.counts);
 	return error;

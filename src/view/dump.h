@@ -8,6 +8,5 @@
 // Appends one record's part of the dump. Any thread may call it.
 struct error *dump_item(const struct recording *recording, const struct item *item,
 			struct text *out) MUST_CHECK;
-// Runs the session's pipeline. `with_counts` ends the dump with what --stats prints.
-struct error *dump_show(struct session *session, bool with_counts, struct output *output)
-	MUST_CHECK;
+// Runs the session's pipeline. The dump ends with what --stats prints.
+struct error *dump_show(struct session *session, struct output *output) MUST_CHECK;
