@@ -11,5 +11,9 @@ sources += files(
   'profile/sort_keys.c',
   'profile/tally.c',
   'record_counts.c',
+  'stat/figures.c',
+  'stat/places.c',
+  'stat/table.c',
+  'stat/tally.c',
   'task_tree.c',
 )

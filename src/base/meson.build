@@ -13,6 +13,7 @@ sources += files(
   'parallel.c',
   'parse.c',
   'progress.c',
+  'quote.c',
   'suggest.c',
   'text.c',
   'text_escape.c',

@@ -1,4 +1,5 @@
 sources += files(
+  'control.c',
   'event_info.c',
   'host_info.c',
   'record/binaries.c',
@@ -7,6 +8,9 @@ sources += files(
   'record/sink.c',
   'record/switches.c',
   'record/synthesize.c',
+  'stat/counters.c',
+  'stat/plan.c',
+  'stat/runner.c',
   'stop_signals.c',
   'workload.c',
 )

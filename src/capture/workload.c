@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "kernel/task_status.h"
 
 #define EXIT_NOT_EXECUTED 127
 
@@ -86,7 +87,7 @@ bool workload_has_ended(struct workload *workload)
 	return !workload->pid;
 }
 
-void workload_finish(struct workload *workload, int signal)
+void workload_signal(struct workload *workload, int signal)
 {
 	if (!workload->pid)
 		return;
@@ -96,7 +97,29 @@ void workload_finish(struct workload *workload, int signal)
 		// A stopped process would hold the signal, and perch, for ever.
 		kill(workload->pid, SIGCONT);
 	}
-	reap(workload, 0);
+}
+
+void workload_finish(struct workload *workload, int signal)
+{
+	workload_signal(workload, signal);
+	if (workload->pid)
+		reap(workload, 0);
+}
+
+static u64 timeval_ns(struct timeval time)
+{
+	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * NSEC_PER_USEC;
+}
+
+void workload_cpu_times(const struct workload *workload, u64 *user, u64 *system)
+{
+	struct task_status status = { .user_ns = timeval_ns(workload->usage.ru_utime),
+				      .system_ns = timeval_ns(workload->usage.ru_stime) };
+
+	if (workload->pid)
+		task_status_read(workload->pid, &status);
+	*user = status.user_ns;
+	*system = status.system_ns;
 }
 
 int workload_exit_status(const struct workload *workload)

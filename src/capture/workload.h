@@ -28,10 +28,14 @@ struct error *workload_fork(struct workload *workload, char *const *words) MUST_
 struct error *workload_release(struct workload *workload) MUST_CHECK;
 // Reaps it if it has ended, without waiting.
 bool workload_has_ended(struct workload *workload);
+// Does nothing unless it is forked and not yet reaped. One that was never released just ends.
+void workload_signal(struct workload *workload, int signal);
 // Sends `signal` unless that is 0, then waits for it to end. Also disposes of one that was never
 // released, and does nothing to one that was reaped or never forked.
 void workload_finish(struct workload *workload, int signal);
 // As a shell gives it: the exit code, or 128 plus the signal that ended it.
 int workload_exit_status(const struct workload *workload);
+// In nanoseconds, with the children that it has waited for. Only to a clock tick while it runs.
+void workload_cpu_times(const struct workload *workload, u64 *user, u64 *system);
 // Says on standard error which signal ended it, if one did.
 void workload_report_signal(const struct workload *workload);

@@ -41,7 +41,9 @@ bool invocation_parse(struct invocation *invocation, void *settings) MUST_CHECK;
 struct error *invocation_usage_error(struct invocation *invocation, struct error *error) MUST_CHECK;
 
 extern const struct command evlist_command;
+extern const struct command list_command;
 extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command script_command;
+extern const struct command stat_command;
 extern const struct command version_command;

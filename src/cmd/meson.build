@@ -4,8 +4,12 @@ command_sources = files(
   'command.c',
   'evlist.c',
   'input_options.c',
+  'list.c',
   'main.c',
   'record.c',
   'script.c',
+  'stat/options.c',
+  'stat/results.c',
+  'stat/stat.c',
   'version.c',
 )

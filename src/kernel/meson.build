@@ -1,6 +1,6 @@
 sources += files(
   'attr_format.c',
-  'sample_names.c',
+  'catalog.c',
   'event/call_graph.c',
   'event/configure.c',
   'event/diagnose.c',
@@ -21,7 +21,9 @@ sources += files(
   'pmu.c',
   'procfs.c',
   'ring.c',
+  'sample_names.c',
   'sysfs.c',
   'target.c',
+  'task_status.c',
   'tracefs.c',
 )

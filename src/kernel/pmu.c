@@ -28,18 +28,20 @@ static void load_pmu(struct pmu_list *list, const char *parent, const char *name
 
 	pmu.is_uncore = cpus_read(&pmu.cpus, pmu.directory, "cpumask");
 	if (!pmu.is_uncore && cpus_read(&pmu.cpus, pmu.directory, "cpus"))
-		pmu.is_hybrid = starts_with(name, "cpu_") && pmu.cpus.count;
+		pmu.is_hybrid = starts_with(name, HYBRID_PMU_PREFIX) && pmu.cpus.count;
 	vector_push(list, pmu);
 }
 
-void pmu_list_load(struct pmu_list *list)
+void pmu_list_load(struct pmu_list *list, const char *prefix)
 {
 	AUTO_FREE char *parent = xasprintf("%s/" PMU_DIRECTORY, machine_sysfs());
 	AUTO_STRING_LIST names = { 0 };
 
 	sysfs_list(parent, &names);
-	vector_for_each(name, &names)
-		load_pmu(list, parent, *name);
+	vector_for_each(name, &names) {
+		if (starts_with(*name, prefix))
+			load_pmu(list, parent, *name);
+	}
 	vector_sort(list, compare_pmus);
 }
 
@@ -65,7 +67,7 @@ const struct pmu *pmu_list_find(const struct pmu_list *list, const char *name)
 bool pmu_list_has_core(const struct pmu_list *list)
 {
 	vector_for_each(pmu, list) {
-		if (pmu->type == PERF_TYPE_RAW || (pmu->cpus.count && !pmu->is_uncore))
+		if (pmu_is_core(pmu))
 			return true;
 	}
 	return false;
@@ -191,6 +193,16 @@ void pmu_alias_deinit(struct pmu_alias *alias)
 {
 	free(alias->terms);
 	free(alias->unit);
+}
+
+bool pmu_has_alias(const struct pmu *pmu, const char *name)
+{
+	struct pmu_alias alias;
+
+	if (!pmu_find_alias(pmu, name, &alias))
+		return false;
+	pmu_alias_deinit(&alias);
+	return true;
 }
 
 static u64 read_capability(const struct pmu *pmu, const char *name, u64 otherwise)

@@ -7,6 +7,7 @@
 #include "base/parse.h"
 
 #define PMU_DIRECTORY "bus/event_source/devices"
+#define HYBRID_PMU_PREFIX "cpu_"
 
 struct pmu {
 	char *name;
@@ -25,12 +26,19 @@ struct pmu_list {
 	VECTOR_OF(struct pmu);
 };
 
-// Every PMU, in order of name, except that hybrid ones come first with the big cores' leading.
-void pmu_list_load(struct pmu_list *list);
+// The PMUs whose names start with `prefix`, in order of name; but hybrid ones come first, with the
+// big cores' leading. A server has hundreds, so a prefix saves time.
+void pmu_list_load(struct pmu_list *list, const char *prefix);
 void pmu_list_deinit(struct pmu_list *list);
 const struct pmu *pmu_list_find(const struct pmu_list *list, const char *name);
-// Whether any PMU counts the CPU's own events, as none does in most virtual machines.
+// Most virtual machines have no core PMU.
 bool pmu_list_has_core(const struct pmu_list *list);
+
+// Whether it counts the CPU's own events.
+static inline bool pmu_is_core(const struct pmu *pmu)
+{
+	return pmu->type == PERF_TYPE_RAW || (pmu->cpus.count && !pmu->is_uncore);
+}
 
 // Whether `pattern` is a glob for the start of its name, with or without "uncore_".
 bool pmu_matches(const struct pmu *pmu, const char *pattern);
@@ -66,6 +74,7 @@ void pmu_list_aliases(const struct pmu *pmu, struct string_list *names);
 // Letter case is ignored. An alias that is found needs pmu_alias_deinit().
 bool pmu_find_alias(const struct pmu *pmu, const char *name, struct pmu_alias *alias);
 void pmu_alias_deinit(struct pmu_alias *alias);
+bool pmu_has_alias(const struct pmu *pmu, const char *name);
 
 // The terms that hold unless others replace them, for the caller to free; usually NULL.
 char *pmu_default_terms(const struct pmu *pmu);

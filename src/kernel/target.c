@@ -3,11 +3,11 @@
 
 #include <limits.h>
 
-#include "base/file.h"
 #include "base/map.h"
 #include "base/parse.h"
 #include "kernel/machine.h"
 #include "kernel/procfs.h"
+#include "kernel/task_status.h"
 
 #define OPTION_SETTINGS struct target
 const struct option_spec target_options[] = {
@@ -40,10 +40,21 @@ static struct error *resolve_cpus(struct target *target)
 	return NULL;
 }
 
+static void add_process(struct target *target, pid_t pid)
+{
+	AUTO_VECTOR struct u32_list tids = { 0 };
+	struct proc_task task;
+
+	procfs_list_threads(pid, &tids);
+	vector_for_each(tid, &tids) {
+		if (procfs_read_task(*tid, &task))
+			vector_push(&target->threads, task);
+	}
+}
+
 static struct error *add_task(struct target *target, const char *word, bool whole_process)
 {
 	const char *kind = whole_process ? "process" : "thread";
-	AUTO_VECTOR struct u32_list tids = { 0 };
 	struct proc_task task;
 	u64 id;
 
@@ -52,11 +63,9 @@ static struct error *add_task(struct target *target, const char *word, bool whol
 	if (!procfs_read_task(id, &task))
 		return error_create("there is no %s %s", kind, word);
 	if (whole_process)
-		procfs_list_threads(task.pid, &tids);
+		add_process(target, task.pid);
 	else
-		vector_push(&tids, id);
-	vector_for_each(tid, &tids)
-		vector_push(&target->threads, (struct target_thread){ task.pid, *tid });
+		vector_push(&target->threads, task);
 	return NULL;
 }
 
@@ -109,24 +118,32 @@ struct error *target_resolve(struct target *target, bool has_workload, bool per_
 	return NULL;
 }
 
+void target_switch_to_all_threads(struct target *target)
+{
+	AUTO_VECTOR struct u32_list pids = { 0 };
+
+	target->kind = TARGET_TASKS;
+	target->all_cpus = true;
+	target->cpus.count = 0;
+	procfs_list_processes(&pids);
+	vector_for_each(pid, &pids)
+		add_process(target, *pid);
+}
+
 void target_set_workload(struct target *target, pid_t pid)
 {
 	if (target->kind != TARGET_WORKLOAD)
 		return;
 	target->threads.count = 0;
-	vector_push(&target->threads, (struct target_thread){ pid, pid });
+	vector_push(&target->threads, (struct proc_task){ .pid = pid, .tid = pid });
 }
 
 // A zombie has ended, however long its parent leaves it in /proc.
 static bool is_running(pid_t tid)
 {
-	AUTO_FREE char *path = xasprintf("/proc/%d/task/%d/stat", tid, tid);
-	AUTO_TEXT status = { 0 };
+	struct task_status status;
 
-	error_destroy(file_read(path, &status));
-	const char *name_end = strrchr(text_string(&status), ')');
-
-	return name_end && !starts_with(name_end, ") Z") && !starts_with(name_end, ") X");
+	return task_status_read(tid, &status) && status.state != 'Z' && status.state != 'X';
 }
 
 static bool has_running_thread(pid_t pid)

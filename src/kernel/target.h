@@ -5,14 +5,9 @@
 #include <sys/types.h>
 
 #include "base/options.h"
-#include "base/vector.h"
+#include "kernel/procfs.h"
 
 enum target_kind { TARGET_WORKLOAD, TARGET_TASKS, TARGET_CPUS };
-
-struct target_thread {
-	pid_t pid;
-	pid_t tid;
-};
 
 struct target {
 	// -p, -t, -a and -C.
@@ -26,7 +21,7 @@ struct target {
 	// Ascending. Empty if events follow their threads from CPU to CPU.
 	struct u32_list cpus;
 	// Empty for TARGET_CPUS.
-	VECTOR(struct target_thread) threads;
+	VECTOR(struct proc_task) threads;
 };
 
 // Its settings struct is a `struct target`.
@@ -35,6 +30,8 @@ extern const struct option_spec target_options[];
 // Finds the CPUs and threads. With no option and no workload, the target is every CPU.
 // `per_cpu` gives tasks an event on each CPU, as ring buffers need.
 struct error *target_resolve(struct target *target, bool has_workload, bool per_cpu) MUST_CHECK;
+// Makes a target of every CPU into one of every thread that runs now.
+void target_switch_to_all_threads(struct target *target);
 // Names the forked workload. Does nothing unless the kind is TARGET_WORKLOAD.
 void target_set_workload(struct target *target, pid_t pid);
 // Whether any thread of a TARGET_TASKS still runs.

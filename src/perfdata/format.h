@@ -112,6 +112,17 @@ enum feature_id {
 
 // What a RECORD_EVENT_UPDATE changes.
 enum { EVENT_UPDATE_UNIT, EVENT_UPDATE_SCALE, EVENT_UPDATE_NAME, EVENT_UPDATE_CPUS };
+// The tags of a RECORD_STAT_CONFIG, and the kinds of RECORD_STAT_ROUND.
+enum { STAT_CONFIG_AGGREGATION, STAT_CONFIG_INTERVAL, STAT_CONFIG_SCALE, STAT_CONFIG_TERMS };
+enum { STAT_ROUND_INTERVAL, STAT_ROUND_FINAL };
+
+#define THREAD_MAP_NAME_SIZE 16
+
+struct thread_map_entry {
+	// -1 for "any".
+	s64 tid;
+	char name[THREAD_MAP_NAME_SIZE];
+};
 
 // In a callchain: the user part comes later, in the record whose cookie is the next entry.
 #define CALLCHAIN_USER_DEFERRED ((u64)-640)

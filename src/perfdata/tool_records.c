@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "perfdata/tool_records.h"
 
-#define THREAD_MAP_NAME_SIZE 16
 #define CPU_MAP_LIST 0
 
 size_t record_begin(struct text *out, u32 type, u16 misc)
@@ -50,16 +49,13 @@ void record_put_id_index(struct text *out, const struct id_index_entry *entries,
 	}
 }
 
-void record_put_thread_map(struct text *out, const s32 *tids, size_t count)
+bool record_put_thread_map(struct text *out, const struct thread_map_entry *threads, size_t count)
 {
 	size_t start = record_begin(out, RECORD_THREAD_MAP, 0);
 
 	record_put(out, u64, count);
-	for (size_t i = 0; i < count; i++) {
-		record_put(out, s64, tids[i]);
-		text_append_repeated(out, 0, THREAD_MAP_NAME_SIZE);
-	}
-	record_end(out, start);
+	text_append(out, threads, count * sizeof(*threads));
+	return record_end(out, start);
 }
 
 void record_put_cpu_map(struct text *out, const s32 *cpus, size_t count)

@@ -31,7 +31,7 @@ struct id_index_entry {
 
 void record_put_id_index(struct text *out, const struct id_index_entry *entries, size_t count);
 // These two take -1 for "any", and leave out a map that is too large for a record.
-void record_put_thread_map(struct text *out, const s32 *tids, size_t count);
+bool record_put_thread_map(struct text *out, const struct thread_map_entry *threads, size_t count);
 void record_put_cpu_map(struct text *out, const s32 *cpus, size_t count);
 
 void record_put_event_name(struct text *out, const struct recorded_event *event);

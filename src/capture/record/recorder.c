@@ -98,13 +98,13 @@ static void describe_events(struct recorder *recorder)
 
 static void describe_target(const struct target *target, struct text *out)
 {
-	AUTO_VECTOR VECTOR(s32) tids = { 0 };
+	AUTO_VECTOR VECTOR(struct thread_map_entry) threads = { 0 };
 
 	vector_for_each(thread, &target->threads)
-		vector_push(&tids, thread->tid);
-	if (!tids.count)
-		vector_push(&tids, -1);
-	record_put_thread_map(out, tids.items, tids.count);
+		vector_push(&threads, (struct thread_map_entry){ .tid = thread->tid });
+	if (!threads.count)
+		vector_push(&threads, (struct thread_map_entry){ .tid = -1 });
+	record_put_thread_map(out, threads.items, threads.count);
 	record_put_cpu_map(out, (const s32 *)target->cpus.items, target->cpus.count);
 }
 
@@ -203,7 +203,7 @@ static struct error *capture(struct recorder *recorder)
 			break;
 		error = drain(recorder);
 	}
-	event_list_disable(&recorder->settings->events);
+	event_list_switch(&recorder->settings->events, false);
 	return error ?: drain(recorder);
 }
 

@@ -55,7 +55,7 @@ static bool machine_has_core_pmu(void)
 {
 	CLEANUP(pmu_list_deinit) struct pmu_list pmus = { 0 };
 
-	pmu_list_load(&pmus);
+	pmu_list_load(&pmus, "");
 	return pmu_list_has_core(&pmus);
 }
 

@@ -21,14 +21,49 @@ struct event *event_list_add(struct event_list *list, const char *name, u32 type
 	return event;
 }
 
-void event_list_group(struct event_list *list, size_t first, size_t end, const char *name)
+// The PMU that an event must share with the rest of its group; NULL if any will do.
+static const char *required_pmu(const struct event *event)
 {
-	struct event *leader = list->items[first];
+	return event->is_uncore || event->is_hybrid ? event->pmu : NULL;
+}
 
-	for (size_t i = first; i < end; i++)
-		list->items[i]->leader = leader;
-	leader->group_size = end - first;
-	leader->group_name = name ? xstrdup(name) : NULL;
+// Moves the events that can be in one group with the one at `first` to just after it, keeping
+// their order, and returns where they end.
+static size_t gather_compatible(struct event_list *list, size_t first)
+{
+	const char *pmu = NULL;
+	size_t end = first;
+
+	for (size_t i = first; i < list->count; i++) {
+		struct event *event = list->items[i];
+		const char *required = required_pmu(event);
+
+		if (i > first && (event->tool || list->items[first]->tool))
+			continue;
+		if (pmu && required && strcmp(pmu, required) != 0)
+			continue;
+		pmu = pmu ?: required;
+		memmove(&list->items[end + 1], &list->items[end],
+			(i - end) * sizeof(struct event *));
+		list->items[end++] = event;
+	}
+	return end;
+}
+
+void event_list_group_compatible(struct event_list *list, size_t first, const char *name)
+{
+	for (size_t end; first < list->count; first = end) {
+		struct event *leader = list->items[first];
+
+		end = gather_compatible(list, first);
+		for (size_t i = first; i < end; i++) {
+			list->items[i]->leader = leader;
+			list->items[i]->group_size = 1;
+		}
+		leader->group_size = end - first;
+		if (name)
+			leader->group_name = xstrdup(name);
+	}
 }
 
 void event_rename(struct event *event, const char *name)

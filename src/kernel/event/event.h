@@ -74,8 +74,6 @@ struct event {
 	bool is_hybrid;
 	// Its PMU writes a hardware trace.
 	bool is_tracer;
-	// A term gave it its name.
-	bool is_renamed;
 
 	// Modifiers chose between host and guest; and :P, :S and :W.
 	bool chooses_host_or_guest;
@@ -98,14 +96,17 @@ struct event_list {
 	VECTOR_OF(struct event *);
 	// Where the events of the latest -e start.
 	size_t latest;
+	// How many events -G has dealt with.
+	size_t cgroups_given;
 };
 
 // Appends an event that is in no group.
 struct event *event_list_add(struct event_list *list, const char *name, u32 type, u64 config);
 // Destroys the events from `count` on.
 void event_list_truncate(struct event_list *list, size_t count);
-// Makes one group of the events from `first` up to `end`.
-void event_list_group(struct event_list *list, size_t first, size_t end, const char *name);
+// Groups the events from `first` on. A group cannot span PMUs, so if they are on several (memory
+// controllers, or kinds of core), each of those gets a group of its own. Tool events stay alone.
+void event_list_group_compatible(struct event_list *list, size_t first, const char *name);
 // Closes the events too.
 void event_list_deinit(struct event_list *list);
 

@@ -82,7 +82,7 @@ static struct error *open_cgroup(const char *name, int *fd)
 	AUTO_FREE char *path = xasprintf("%s/%s", root, name);
 
 	*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	// No errno is kept, lest it be taken for the event's.
+	// The errno is not kept, lest a missing cgroup be taken for a missing event.
 	return *fd < 0 ? error_create("cannot open the cgroup %s: %m", path) : NULL;
 }
 
@@ -100,8 +100,9 @@ static struct error *keep_descriptor(struct event *event, const struct site *sit
 	return NULL;
 }
 
-// The first descriptor settles the attr; the rest must be the same.
-static struct error *open_event(const struct opener *opener, struct event *event)
+// The first descriptor settles the attr; the rest must be the same. An event that the machine lacks
+// is left without descriptors if it `is_optional`.
+static struct error *open_event(const struct opener *opener, struct event *event, bool is_optional)
 {
 	AUTO_VECTOR struct site_list sites = { 0 };
 	AUTO_CLOSE int cgroup_fd = -1;
@@ -112,11 +113,14 @@ static struct error *open_event(const struct opener *opener, struct event *event
 	vector_for_each(site, &sites) {
 		struct open_site where = { event->cgroup ? cgroup_fd : site->tid, site->cpu,
 					   site->group_fd, event->cgroup };
-		int fd = event->descriptors.count ? attr_open(&event->attr, &where) :
-						    event_negotiate(event, &where);
+		bool is_first = !event->descriptors.count;
+		int fd =
+			is_first ? event_negotiate(event, &where) : attr_open(&event->attr, &where);
 
 		if (fd >= 0)
 			TRY(keep_descriptor(event, site, fd));
+		else if (is_first && is_optional && means_unsupported(-fd))
+			return NULL;
 		else if (fd != -ESRCH)
 			return diagnose_open_failure(event, &where, -fd,
 						     sites.count * opener->list->count);
@@ -142,15 +146,16 @@ static void dissolve_group(struct event **members, size_t count)
 	}
 }
 
-static struct error *open_group(const struct opener *opener, struct event **members);
-
-static struct error *open_separately(const struct opener *opener, struct event **members)
+// Without its leader, a group is nothing.
+static struct error *open_members(const struct opener *opener, struct event **members, size_t count,
+				  bool skips_unsupported)
 {
-	size_t count = members[0]->group_size;
-
-	dissolve_group(members, count);
-	for (size_t i = 0; i < count; i++)
-		TRY(open_group(opener, &members[i]));
+	for (size_t i = 0; i < count; i++) {
+		if (!members[i]->tool)
+			TRY(open_event(opener, members[i],
+				       skips_unsupported && (!event_is_leader(members[i]) ||
+							     members[i]->group_size == 1)));
+	}
 	return NULL;
 }
 
@@ -158,23 +163,15 @@ static struct error *open_group(const struct opener *opener, struct event **memb
 {
 	size_t count = members[0]->group_size;
 
-	for (size_t i = 0; i < count; i++) {
-		struct event *event = members[i];
-		struct error *error = event->tool ? NULL : open_event(opener, event);
+	if (members[0]->is_weak_group && count > 1) {
+		struct error *error = open_members(opener, members, count, false);
 
-		if (!error)
-			continue;
-		bool may_dissolve = count > 1 && event->is_weak_group;
-		bool may_skip = opener->skips_unsupported && (i || count == 1);
-
-		if (!means_unsupported(error->code) || event->descriptors.count ||
-		    !(may_dissolve || may_skip))
+		if (!error || !means_unsupported(error->code))
 			return error;
 		error_destroy(error);
-		if (may_dissolve)
-			return open_separately(opener, members);
+		dissolve_group(members, count);
 	}
-	return NULL;
+	return open_members(opener, members, count, opener->skips_unsupported);
 }
 
 static struct error *open_list(struct event_list *list, const struct target *target,
@@ -212,31 +209,38 @@ void event_list_report_lost_kernel(const struct event_list *list)
 	}
 }
 
-// Members follow their leader.
-static void control_leader(const struct event *event, unsigned long request)
+static void switch_event(const struct event *event, bool enable)
 {
-	if (!event_is_leader(event))
-		return;
 	vector_for_each(descriptor, &event->descriptors)
-		ioctl(descriptor->fd, request, 0);
+		ioctl(descriptor->fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
+// Here and below, members follow their leader.
 void event_list_start(const struct event_list *list)
 {
 	vector_for_each(event, list) {
-		if (!(*event)->attr.enable_on_exec)
-			control_leader(*event, PERF_EVENT_IOC_ENABLE);
+		if (event_is_leader(*event) && !(*event)->attr.enable_on_exec)
+			switch_event(*event, true);
 	}
 }
 
-void event_list_enable(const struct event_list *list)
+void event_list_switch(const struct event_list *list, bool enable)
 {
-	vector_for_each(event, list)
-		control_leader(*event, PERF_EVENT_IOC_ENABLE);
+	vector_for_each(event, list) {
+		if (event_is_leader(*event))
+			switch_event(*event, enable);
+	}
 }
 
-void event_list_disable(const struct event_list *list)
+bool event_list_switch_named(const struct event_list *list, const char *name, bool enable)
 {
-	vector_for_each(event, list)
-		control_leader(*event, PERF_EVENT_IOC_DISABLE);
+	bool found = false;
+
+	vector_for_each(event, list) {
+		if (strcmp((*event)->name, name) != 0)
+			continue;
+		switch_event(*event, enable);
+		found = true;
+	}
+	return found;
 }

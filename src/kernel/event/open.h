@@ -18,5 +18,6 @@ void event_list_report_lost_kernel(const struct event_list *list);
 
 // Starts the events that do not wait for the workload's exec. Call it before releasing that.
 void event_list_start(const struct event_list *list);
-void event_list_enable(const struct event_list *list);
-void event_list_disable(const struct event_list *list);
+void event_list_switch(const struct event_list *list, bool enable);
+// Returns false if no event has that name.
+bool event_list_switch_named(const struct event_list *list, const char *name, bool enable);

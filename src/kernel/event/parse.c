@@ -14,37 +14,6 @@ static struct error *parse_event(struct event_resolver *resolver, struct place *
 	return resolver_add(resolver, &phrase);
 }
 
-// The PMU that an event must share with the rest of its group; NULL if any will do.
-static const char *required_pmu(const struct event *event)
-{
-	return event->is_uncore || event->is_hybrid ? event->pmu : NULL;
-}
-
-// Moves the events that can be in one group with the one at `first` to just after it, keeping
-// their order, and returns where they end.
-static size_t gather_compatible(struct event_list *list, size_t first)
-{
-	const char *pmu = NULL;
-	size_t end = first;
-
-	for (size_t i = first; i < list->count; i++) {
-		struct event *event = list->items[i];
-		const char *required = required_pmu(event);
-
-		if (i > first && (event->tool || list->items[first]->tool))
-			continue;
-		if (pmu && required && strcmp(pmu, required) != 0)
-			continue;
-		pmu = pmu ?: required;
-		memmove(&list->items[end + 1], &list->items[end],
-			(i - end) * sizeof(struct event *));
-		list->items[end++] = event;
-	}
-	return end;
-}
-
-// A group cannot span PMUs, so where its names stand for an event on each of several (memory
-// controllers, or kinds of core), each of them gets a group of its own. Tool events are on none.
 static struct error *parse_group(struct event_resolver *resolver, struct place *place,
 				 const char *name)
 {
@@ -58,10 +27,7 @@ static struct error *parse_group(struct event_resolver *resolver, struct place *
 		return syntax_error(*place, "expected ',' or '}'");
 	struct modifiers modifiers = syntax_scan_modifiers(place);
 
-	for (size_t start = first, end; start < list->count; start = end) {
-		end = gather_compatible(list, start);
-		event_list_group(list, start, end, name);
-	}
+	event_list_group_compatible(list, first, name);
 	for (size_t i = first; i < list->count; i++)
 		TRY(modifiers_add(modifiers, list->items[i]));
 	return NULL;
@@ -125,6 +91,24 @@ static struct error *parse_exclude_perf_option(void *list, const char *value)
 	AUTO_FREE char *filter = xasprintf("common_pid != %d", getpid());
 
 	return add_filter(list, filter);
+}
+
+struct error *event_list_parse_cgroups(void *events, const char *names)
+{
+	struct event_list *list = events;
+	bool is_for_all = !strchr(names, ',');
+
+	do {
+		size_t size = strcspn(names, ",");
+
+		if (list->cgroups_given == list->count)
+			return error_create(
+				"each cgroup must follow an event, given with -e, that it is for");
+		list->items[list->cgroups_given++]->cgroup = size ? xstrndup(names, size) : NULL;
+		if (!is_for_all)
+			names = names[size] ? names + size + 1 : NULL;
+	} while (is_for_all ? list->cgroups_given < list->count : names && *names);
+	return NULL;
 }
 
 #define OPTION_SETTINGS struct event_list

@@ -14,7 +14,7 @@
 static const struct pmu_list *get_pmus(struct event_resolver *resolver)
 {
 	if (!resolver->has_pmus)
-		pmu_list_load(&resolver->pmus);
+		pmu_list_load(&resolver->pmus, "");
 	resolver->has_pmus = true;
 	return &resolver->pmus;
 }
@@ -27,6 +27,13 @@ static void bind_to_pmu(struct event *event, const struct pmu *pmu)
 	event->is_tracer = pmu_is_tracer(pmu);
 	vector_for_each(cpu, &pmu->cpus)
 		vector_push(&event->cpus, *cpu);
+}
+
+// Where one name stands for an event on each kind of core, each says which it is on.
+static char *name_on(const struct pmu *pmu, const struct phrase *phrase)
+{
+	return pmu->is_hybrid ? xasprintf("%s/%s/", pmu->name, phrase->text) :
+				xstrdup(phrase->text);
 }
 
 // An event that the kernel has a number for, whichever CPU it runs on.
@@ -82,26 +89,19 @@ static struct error *add_builtin_on(struct event_resolver *resolver, const char 
 static struct error *add_builtin(struct event_resolver *resolver, const struct phrase *phrase,
 				 struct builtin builtin)
 {
-	const struct pmu_list *pmus =
-		builtin.type == PERF_TYPE_SOFTWARE ? NULL : get_pmus(resolver);
+	CLEANUP(pmu_list_deinit) struct pmu_list pmus = { 0 };
 
-	if (!pmus || !pmus->count || !pmus->items[0].is_hybrid)
+	if (builtin.type != PERF_TYPE_SOFTWARE)
+		pmu_list_load(&pmus, HYBRID_PMU_PREFIX);
+	if (!pmus.count || !pmus.items[0].is_hybrid)
 		return add_builtin_on(resolver, phrase->text, builtin, &phrase->terms, NULL);
-	vector_for_each(pmu, pmus) {
+	vector_for_each(pmu, &pmus) {
+		AUTO_FREE char *name = name_on(pmu, phrase);
+
 		if (pmu->is_hybrid)
-			TRY(add_builtin_on(resolver, phrase->text, builtin, &phrase->terms, pmu));
+			TRY(add_builtin_on(resolver, name, builtin, &phrase->terms, pmu));
 	}
 	return NULL;
-}
-
-static bool has_alias(const struct pmu *pmu, const char *name)
-{
-	struct pmu_alias alias;
-
-	if (!pmu_find_alias(pmu, name, &alias))
-		return false;
-	pmu_alias_deinit(&alias);
-	return true;
 }
 
 static struct error *add_on_pmu(struct event_resolver *resolver, const char *name,
@@ -113,7 +113,7 @@ static struct error *add_on_pmu(struct event_resolver *resolver, const char *nam
 	// "cpu_atom/cycles/" is the generic event on one kind of core.
 	if (pmu->is_hybrid && first && !first->value && find_builtin(first->name, &builtin) &&
 	    builtin.type != PERF_TYPE_SOFTWARE && builtin.type != PERF_TYPE_RAW &&
-	    !has_alias(pmu, first->name)) {
+	    !pmu_has_alias(pmu, first->name)) {
 		struct term_list rest = { .items = terms->items + 1, .count = terms->count - 1 };
 
 		return add_builtin_on(resolver, name, builtin, &rest, pmu);
@@ -157,8 +157,10 @@ static struct error *add_bare_alias(struct event_resolver *resolver, const struc
 	vector_for_each(term, &phrase->terms)
 		vector_push(&terms, *term);
 	vector_for_each(pmu, get_pmus(resolver)) {
-		if (has_alias(pmu, phrase->name))
-			TRY(add_on_pmu(resolver, phrase->text, &terms, pmu));
+		AUTO_FREE char *name = name_on(pmu, phrase);
+
+		if (pmu_has_alias(pmu, phrase->name))
+			TRY(add_on_pmu(resolver, name, &terms, pmu));
 	}
 	return NULL;
 }

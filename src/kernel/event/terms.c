@@ -76,7 +76,6 @@ static struct error *apply_name(const struct common_term *row, const struct term
 {
 	TRY(need_value(term));
 	event_rename(event, term->value);
-	event->is_renamed = true;
 	return NULL;
 }
 

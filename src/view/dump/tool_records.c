@@ -4,9 +4,6 @@
 #include "view/record_format.h"
 
 enum { CPU_MAP_LIST, CPU_MAP_MASK, CPU_MAP_RANGE };
-enum { STAT_CONFIG_AGGREGATION, STAT_CONFIG_INTERVAL, STAT_CONFIG_SCALE, STAT_CONFIG_TERMS };
-enum { STAT_ROUND_INTERVAL, STAT_ROUND_FINAL };
-#define THREAD_NAME_SIZE 16
 
 static void append_rest_as_name(struct cursor *body, struct text *out)
 {
@@ -73,7 +70,7 @@ static void format_thread_map(struct cursor *body, struct text *out)
 	text_printf(out, " nr: %" PRIu64 " thread%s: ", count, count > 1 ? "s" : "");
 	for (u64 i = 0; i < count && !body->overrun; i++) {
 		text_printf(out, "%s%d", i ? ", " : "", (s32)cursor_u64(body));
-		cursor_take(body, THREAD_NAME_SIZE);
+		cursor_take(body, THREAD_MAP_NAME_SIZE);
 	}
 }
 

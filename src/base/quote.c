@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/quote.h"
+
+// Appends escaped text, with `mark` before each of the `special` characters.
+static void append_marked(struct text *text, const char *string, size_t size, const char *special,
+			  char mark)
+{
+	AUTO_TEXT escaped = { 0 };
+
+	text_append_escaped(&escaped, string, size);
+	for (const char *next = text_string(&escaped); *next; next++) {
+		if (strchr(special, *next))
+			text_append_char(text, mark);
+		text_append_char(text, *next);
+	}
+}
+
+void text_append_json_string(struct text *text, const char *string)
+{
+	text_append_char(text, '"');
+	while (*string) {
+		size_t size = 0;
+
+		while ((u8)string[size] >= ' ')
+			size++;
+		append_marked(text, string, size, "\"\\", '\\');
+		string += size;
+		if (*string)
+			text_printf(text, "\\u%04x", *string++);
+	}
+	text_append_char(text, '"');
+}
+
+void text_append_csv_field(struct text *text, const char *string, const char *separator)
+{
+	AUTO_TEXT field = { 0 };
+
+	append_marked(&field, string, strlen(string), "\"", '"');
+	const char *contents = text_string(&field);
+
+	text_printf(text, strchr(contents, '"') || strstr(contents, separator) ? "\"%s\"" : "%s",
+		    contents);
+}

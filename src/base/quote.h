@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Users' text inside JSON and CSV.
+#pragma once
+
+#include "base/text.h"
+
+// A JSON string with its quotes. A byte that is not part of printable UTF-8 reads back as "\xNN".
+void text_append_json_string(struct text *text, const char *string);
+// One field, escaped as for a terminal, and in quotes if it holds `separator` or a quote.
+void text_append_csv_field(struct text *text, const char *string, const char *separator);

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cmd/stat/options.h"
+
+#include "cmd/input_options.h"
+#include "kernel/event/parse.h"
+
+#define OPTION_SETTINGS struct stat_settings
+// A table for the same struct.
+#define OPT_ALSO(table) OPTION_ROW(OPTION_INCLUDE, 0, NULL, 0, NULL, NULL, .included = (table))
+
+#define DEFINE_AGGREGATION_PARSER(name, choice)                        \
+	static struct error *name(void *aggregation, const char *none) \
+	{                                                              \
+		*(enum aggregation *)aggregation = (choice);           \
+		return NULL;                                           \
+	}
+
+DEFINE_AGGREGATION_PARSER(by_cpu, AGGREGATE_BY_CPU)
+DEFINE_AGGREGATION_PARSER(by_core, AGGREGATE_BY_CORE)
+DEFINE_AGGREGATION_PARSER(by_die, AGGREGATE_BY_DIE)
+DEFINE_AGGREGATION_PARSER(by_socket, AGGREGATE_BY_SOCKET)
+DEFINE_AGGREGATION_PARSER(by_node, AGGREGATE_BY_NODE)
+DEFINE_AGGREGATION_PARSER(by_thread, AGGREGATE_BY_THREAD)
+
+#define OPT_AGGREGATION(letter, name, parser, help) \
+	OPT_CALLBACK(letter, name, plan.config.aggregation, NULL, parser, help)
+
+static const struct option_spec display_options[] = {
+	OPT_AGGREGATION('A', "no-aggr", by_cpu, "show each CPU by itself"),
+	OPT_AGGREGATION(0, "per-core", by_core, "add up the CPUs of each core"),
+	OPT_AGGREGATION(0, "per-die", by_die, "add up the CPUs of each die"),
+	OPT_AGGREGATION(0, "per-socket", by_socket, "add up the CPUs of each socket"),
+	OPT_AGGREGATION(0, "per-node", by_node, "add up the CPUs of each NUMA node"),
+	OPT_AGGREGATION(0, "per-thread", by_thread, "show each thread by itself"),
+	OPT_FLAG(0, "scale", plan.config.scales,
+		 "extrapolate events that had to share counters (default; see --no-scale)"),
+	OPT_FLAG(0, "summary", has_summary, "show the totals after the intervals"),
+	OPT_STRING('x', "field-separator", log.separator, "separator", "write CSV"),
+	OPT_FLAG(0, "no-csv-summary", log.omits_summary_stamp,
+		 "do not start the totals' CSV rows with 'summary'"),
+	OPT_FLAG('j', "json-output", log.is_json, "write one JSON object on each line"),
+	OPT_CHOICE('B', "big-num", log.groups_digits,
+		   "set thousands apart as the locale does (default for text)"),
+	OPT_FLAG(0, "append", log.appends, "add to the output file instead of replacing it"),
+	OPT_U32(0, "log-fd", log.fd, "fd", "write to this descriptor instead of standard error"),
+	OPT_COUNT('v', "verbose", verbosity, "also show each attr and each raw reading"),
+	OPT_END,
+};
+
+#define NO_METRICS "perch has no metric expressions; count their events with -e"
+
+static const struct option_spec counting_options[] = {
+	OPT_INCLUDE(plan.events, event_options),
+	OPT_COUNT('d', "detailed", plan.detail,
+		  "add cache events; twice, TLBs; three times, prefetches"),
+	OPT_FLAG('n', "null", plan.counts_nothing, "count no events, only time"),
+	OPT_FLAG('g', "group", plan.is_one_group, "put all the events in one group"),
+	OPT_FLAG(0, "all-user", plan.counting.all_user, "count in user space only"),
+	OPT_FLAG(0, "all-kernel", plan.counting.all_kernel, "count in the kernel only"),
+	OPT_FLAG(0, "no-merge", plan.keeps_instances_apart,
+		 "show each instance of an uncore PMU by itself"),
+	OPT_INCLUDE(plan.target, target_options),
+	OPT_CALLBACK('G', "cgroup", plan.events, "name,...", event_list_parse_cgroups,
+		     "limit each of the preceding events to a cgroup"),
+	OPT_FLAG('i', "no-inherit", plan.counting.no_inherit, "do not count in child tasks"),
+	OPT_INT('r', "repeat", plan.runs, "n", "show the mean of n runs; 0 shows run after run"),
+	OPT_FLAG(0, "table", lists_runs, "with -r, list the time of each run"),
+	OPT_STRING(0, "pre", plan.before, "command", "run this shell command before each run"),
+	OPT_STRING(0, "post", plan.after, "command", "run this shell command after each run"),
+	OPT_FLAG('S', "sync", plan.syncs, "write out dirty file data before each run"),
+	OPT_INT('D', "delay", plan.delay_ms, "ms",
+		"start counting this late; -1 waits for --control"),
+	OPT_U32(0, "timeout", plan.timeout_ms, "ms", "stop after this long, and end the workload"),
+	OPT_STRING(0, "control", plan.control, "fifo:path[,ack]|fd:n[,ack]",
+		   "take enable, disable, stop and ping from here"),
+	OPT_U32('I', "interval-print", plan.config.interval_ms, "ms",
+		"show the counts of each interval"),
+	OPT_U32(0, "interval-count", plan.interval_limit, "n", "stop after n intervals"),
+	OPT_FLAG(0, "interval-clear", log.clears_screen, "clear the screen before each interval"),
+	OPT_FLAG(0, "quiet", plan.quiet, "show neither counts nor notices"),
+	OPT_ALSO(display_options),
+	OPT_REFUSED('M', "metrics", NO_METRICS),
+	OPT_REFUSED(0, "metric-no-group", NO_METRICS),
+	OPT_REFUSED(0, "metric-no-merge", NO_METRICS),
+	OPT_REFUSED(0, "metric-only",
+		    "perch always shows the counts; take the figures from -x or -j"),
+	OPT_REFUSED(0, "topdown", NO_METRICS),
+	OPT_REFUSED(0, "td-level", NO_METRICS),
+	OPT_REFUSED('T', "transaction", NO_METRICS),
+	OPT_REFUSED(0, "smi-cost", NO_METRICS),
+	OPT_REFUSED(0, "iostat", NO_METRICS),
+	OPT_REFUSED(0, "for-each-cgroup", "give -e and -G once for each cgroup"),
+	OPT_REFUSED(0, "cputype", "name the kind of core in the event, as in cpu_atom/cycles/"),
+	OPT_REFUSED(0, "hybrid-merge", "perch shows each kind of core by itself"),
+	OPT_REFUSED(0, "percore-show-thread", "use --per-core or -A"),
+	OPT_REFUSED('b', "bpf-prog", "perch does not count inside BPF programs"),
+	OPT_REFUSED(0, "bpf-counters", "perch does not count through BPF"),
+	OPT_REFUSED(0, "bpf-attr-map", "perch does not count through BPF"),
+	OPT_END,
+};
+
+#define OPT_LOG_PATH \
+	OPT_STRING('o', "output", log.path, "file", "write to this file instead of standard error")
+
+const struct option_spec stat_options[] = {
+	OPT_ALSO(counting_options),
+	OPT_LOG_PATH,
+	OPT_END,
+};
+
+const struct option_spec stat_record_options[] = {
+	OPT_STRING('o', "output", recording_path, "file",
+		   "record into this file instead of perf.data; - is standard output"),
+	OPT_ALSO(counting_options),
+	OPT_END,
+};
+
+const struct option_spec stat_report_options[] = {
+	OPT_INCLUDE(session, input_options),
+	OPT_ALSO(display_options),
+	OPT_LOG_PATH,
+	OPT_END,
+};
+
+struct error *stat_settings_check(const struct stat_settings *settings)
+{
+	const struct stat_plan *plan = &settings->plan;
+
+	if (settings->lists_runs && plan->runs < 2)
+		return error_create("--table needs -r with at least two runs");
+	if (settings->lists_runs && (settings->log.separator || settings->log.is_json))
+		return error_create("--table is for text, not for -x or -j");
+	if (settings->records && plan->runs != 1)
+		return error_create("a recording holds one run; leave out -r");
+	return stat_plan_check(plan) ?: stat_log_check(&settings->log);
+}
