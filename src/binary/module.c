@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "binary/module.h"
 
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/file.h"
 #include "base/parse.h"
 #include "binary/dwarf/source_index.h"
 #include "binary/module_internal.h"
@@ -21,6 +25,21 @@ enum arch arch_from_name(const char *machine)
 		if (starts_with(machine, arch_names[i].prefix))
 			return arch_names[i].arch;
 	return ARCH_UNKNOWN;
+}
+
+static struct error *check_given_file(const char *option, const char *path)
+{
+	AUTO_CLOSE int fd = -1;
+
+	return path ? error_wrap(file_open_regular(path, &fd), "%s", option) : NULL;
+}
+
+struct error *symbol_settings_check(const struct symbol_settings *settings)
+{
+	if (settings->symfs && access(settings->symfs, X_OK))
+		return error_from_errno(errno, "--symfs: cannot use %s", settings->symfs);
+	TRY(check_given_file("--kallsyms", settings->kallsyms));
+	return check_given_file("--vmlinux", settings->vmlinux);
 }
 
 struct module_set *module_set_create(const struct symbol_settings *settings,
@@ -157,17 +176,32 @@ void module_warn_unnamed(const struct module *module, const struct error *cause)
 		warning_report("no symbols for %s: %s", module->name, cause->message);
 }
 
+static bool may_have_file(const struct module_identity *identity)
+{
+	// The kernel has names such as "[vvar]" and "anon_inode:[io_uring]" for other memory.
+	if (identity->kind == MODULE_FILE)
+		return identity->path[0] == '/';
+	return identity->kind == MODULE_VDSO || identity->kind == MODULE_KERNEL ||
+	       identity->kind == MODULE_KERNEL_MODULE;
+}
+
+// Programs also map plain data, and the kernel and its modules still have kallsyms.
+static bool is_worth_a_warning(const struct module *module, const struct error *error)
+{
+	bool is_data = error->code == ENOEXEC && !module->identity.build_id.size;
+
+	return !is_data && !module_is_kernel(module);
+}
+
 static void load_files(struct module *module)
 {
 	struct module_contents *contents = module->contents;
-	enum module_kind kind = module->identity.kind;
 
-	if (kind == MODULE_JIT || kind == MODULE_GENERATED || kind == MODULE_ANONYMOUS)
+	if (!may_have_file(&module->identity))
 		return;
 	contents->files_error =
 		search_module_files(contents->search, &module->identity, &contents->files);
-	// The kernel and its modules have kallsyms too.
-	if (contents->files_error && !module_is_kernel(module))
+	if (contents->files_error && is_worth_a_warning(module, contents->files_error))
 		module_warn_unnamed(module, contents->files_error);
 }
 

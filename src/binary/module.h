@@ -36,7 +36,8 @@ struct module_identity {
 	const char *path;
 	struct build_id build_id;
 	// MODULE_KERNEL: a symbol ("_text") and where it was, which give the KASLR slide.
-	// MODULE_KERNEL_MODULE, MODULE_GENERATED: no symbol, and the address at which it was loaded.
+	// MODULE_KERNEL_MODULE, MODULE_GENERATED: no symbol, and the address at which it was
+	// loaded.
 	const char *anchor_symbol;
 	u64 anchor_address;
 	// MODULE_GENERATED: its length.
@@ -91,11 +92,15 @@ struct source_frame {
 	u32 line;
 };
 
-// Innermost first: all but the last were inlined into the one after.
+// Innermost first: all but the last were inlined into the one after. The last has the debug
+// information's name for the function, which need not be its symbol's.
 struct source_frames {
 	const struct source_frame *items;
 	size_t count;
 };
+
+// Fails if a path that the user gave cannot be used.
+struct error *symbol_settings_check(const struct symbol_settings *settings) MUST_CHECK;
 
 // The settings and host are copied; the strings in them must outlive the set.
 struct module_set *module_set_create(const struct symbol_settings *settings,

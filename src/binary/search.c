@@ -91,8 +91,8 @@ bool search_is_running_kernel(const struct search_context *context,
 
 	if (kernel->build_id.size && running.size)
 		return build_id_equal(&kernel->build_id, &running);
-	return context->is_same_release && !context->is_foreign && !context->settings.symfs &&
-	       !starts_with(kernel->path, "[guest");
+	return context->is_same_release && context->host.hostname && !context->is_foreign &&
+	       !context->settings.symfs && !starts_with(kernel->path, "[guest");
 }
 
 // A separate debug file has the headers of the code, but not its contents.
@@ -224,6 +224,8 @@ static struct error *try_recorded_path(struct search *search)
 {
 	const char *path = search->identity->path;
 
+	if (path[0] != '/')
+		return error_create("the recording does not say where its file is");
 	if (!search->build_id.size && search->context->is_foreign && !*search->root)
 		return error_create("%s was recorded on another machine, without a build id", path);
 	AUTO_FREE char *rooted = xasprintf("%s%s", search->root, path);

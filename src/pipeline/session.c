@@ -57,6 +57,7 @@ struct error *session_open(const struct session_settings *settings, struct sessi
 	*session = NULL;
 	if (settings->jobs > MOST_JOBS)
 		return error_create("--jobs: the most is %d", MOST_JOBS);
+	TRY(symbol_settings_check(&settings->symbols));
 	TRY(recording_open(settings->input && *settings->input ? settings->input : default_input(),
 			   settings->force, &recording));
 	*session = session_create(settings, recording);

@@ -84,6 +84,15 @@ static bool is_aarch64_sigreturn(const struct elf_file *image, u64 address)
 	return false;
 }
 
+static bool is_loader_entry(const struct elf_file *image, u64 address)
+{
+	vector_for_each(segment, &image->segments)
+		if (segment->type == PT_INTERP)
+			return false;
+	return image->type == ET_DYN && image->entry_point &&
+	       address - image->entry_point < ENTRY_CODE_SIZE;
+}
+
 bool abi_implied_row(const struct abi *abi, const struct elf_file *image, u64 address,
 		     struct cfi_row *row)
 {
@@ -98,7 +107,7 @@ bool abi_implied_row(const struct abi *abi, const struct elf_file *image, u64 ad
 		row->is_signal_frame = true;
 		return true;
 	}
-	if (image->entry_point && address - image->entry_point < ENTRY_CODE_SIZE) {
+	if (is_loader_entry(image, address)) {
 		row->rules.registers[row->return_register].kind = CFI_UNDEFINED;
 		return true;
 	}

@@ -26,6 +26,6 @@ struct abi {
 // NULL for an architecture that is not unwound.
 const struct abi *abi_find(enum arch arch, bool is_32_bit);
 // The row for code at `address` that is known to come without call frame information: a PLT
-// stub, the entry point, the return from a signal handler. False for any other.
+// stub, the dynamic loader's entry point, the return from a signal handler. False for any other.
 bool abi_implied_row(const struct abi *abi, const struct elf_file *image, u64 address,
 		     struct cfi_row *row);

@@ -116,6 +116,18 @@ static enum frame_outcome recover_register(const struct cfi_row *row, u8 number,
 	}
 }
 
+// In a function that realigns its stack, gcc says that the frame pointer points at its own saved
+// value, and goes on saying so once it has been restored. It then points outside the frame.
+static bool has_stale_frame_pointer_rule(const struct abi *abi, const struct cfi_row *row,
+					 const struct frame_state *frame, u64 cfa)
+{
+	u64 value = frame->registers[abi->frame_pointer];
+
+	return row->rules.registers[abi->frame_pointer].kind == CFI_AT_EXPRESSION &&
+	       !row->is_signal_frame && frame_has_register(frame, abi->frame_pointer) &&
+	       (value >= cfa || was_popped(frame, value));
+}
+
 enum frame_outcome step_by_row(const struct abi *abi, const struct cfi_row *row,
 			       struct frame_state *frame)
 {
@@ -132,6 +144,9 @@ enum frame_outcome step_by_row(const struct abi *abi, const struct cfi_row *row,
 	for (u8 number = 0; number < abi->register_count; number++)
 		if (recover_register(row, number, frame, cfa, &value) == FRAME_FOUND)
 			frame_set_register(&caller, number, value);
+	if (has_stale_frame_pointer_rule(abi, row, frame, cfa))
+		frame_set_register(&caller, abi->frame_pointer,
+				   frame->registers[abi->frame_pointer]);
 	if (row->rules.registers[abi->stack_pointer].kind == CFI_SAME_VALUE)
 		frame_set_register(&caller, abi->stack_pointer, cfa);
 	outcome = recover_register(row, row->return_register, frame, cfa, &value);

@@ -51,6 +51,7 @@ static bool read_segment(const struct elf_file *file, struct cursor header,
 	segment->address = cursor_unsigned(&header, file->word_size);
 	cursor_take(&header, file->word_size); // p_paddr
 	segment->file_size = cursor_unsigned(&header, file->word_size);
+	segment->memory_size = cursor_unsigned(&header, file->word_size);
 	return !header.overrun;
 }
 
@@ -129,6 +130,14 @@ static void find_build_id(struct elf_file *file)
 				file, file_range(file, segment->offset, segment->file_size)));
 }
 
+static struct error *not_elf(const char *path)
+{
+	struct error *error = error_create("%s is not an ELF file", path);
+
+	error->code = ENOEXEC;
+	return error;
+}
+
 static struct error *read_headers(struct elf_file *file)
 {
 	struct cursor header = elf_file_cursor(file, file->image);
@@ -136,7 +145,7 @@ static struct error *read_headers(struct elf_file *file)
 	struct header_table segments, sections;
 
 	if (!ident || memcmp(ident, ELFMAG, SELFMAG))
-		return error_create("%s is not an ELF file", file->path);
+		return not_elf(file->path);
 	file->word_size = ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
 	file->swap = (ident[EI_DATA] == ELFDATA2MSB) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 	header.swap = file->swap;
@@ -191,7 +200,7 @@ struct error *elf_file_open(const char *path, struct elf_file **file)
 	if (fstat(fd, &status))
 		return error_from_errno(errno, "cannot read %s", path);
 	if (!status.st_size)
-		return error_create("%s is empty", path);
+		return not_elf(path);
 	const u8 *image = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 
 	if (image == MAP_FAILED)
@@ -254,13 +263,20 @@ const struct elf_section *elf_file_linked_section(const struct elf_file *file,
 
 bool elf_file_offset_to_address(const struct elf_file *file, u64 offset, u64 *address)
 {
+	bool is_found = false;
+
 	vector_for_each(segment, &file->segments) {
-		if (segment->type == PT_LOAD && offset - segment->offset < segment->file_size) {
-			*address = segment->address + (offset - segment->offset);
-			return true;
-		}
+		u64 skipped = offset - segment->offset;
+
+		if (segment->type != PT_LOAD || skipped >= segment->memory_size)
+			continue;
+		*address = segment->address + skipped;
+		is_found = true;
+		// Otherwise it is in the zero-filled end, unless a later segment has it.
+		if (skipped < segment->file_size)
+			break;
 	}
-	return false;
+	return is_found;
 }
 
 struct bytes elf_file_bytes_at(const struct elf_file *file, u64 address)
