@@ -137,6 +137,20 @@ static void names_are_demangled_without_parameters(void **state)
 	}
 }
 
+static void an_explosive_name_stays_mangled(void **state)
+{
+	AUTO_TEXT mangled = { 0 };
+	AUTO_TEXT name = { 0 };
+
+	// Each template argument holds the one before it twice.
+	text_append_string(&mangled, "_Z1fI1AIiiE");
+	for (const char *digit = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *digit; digit++)
+		text_printf(&mangled, "S0_IS%c_S%c_E", *digit, *digit);
+	text_append_string(&mangled, "Evv");
+	demangle_append(&name, text_string(&mangled));
+	assert_string_equal(text_string(&name), text_string(&mangled));
+}
+
 static struct error *open_listing(const char *text, size_t size, struct kallsyms **kallsyms)
 {
 	FILE *file = tmpfile();
@@ -274,6 +288,7 @@ int main(void)
 		cmocka_unit_test(the_latest_start_that_holds_an_address_wins),
 		cmocka_unit_test(aliases_are_chosen_in_either_order),
 		cmocka_unit_test(names_are_demangled_without_parameters),
+		cmocka_unit_test(an_explosive_name_stays_mangled),
 		cmocka_unit_test(kallsyms_reads_an_untidy_copy),
 		cmocka_unit_test(kallsyms_refuses_hidden_addresses),
 		cmocka_unit_test(kallsyms_survives_damage),
