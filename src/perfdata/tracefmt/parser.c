@@ -33,30 +33,32 @@ static const struct binary_operator {
 static const struct helper {
 	const char *name;
 	enum operation operation;
-	// One letter for each: f is a field's name, e an expression, t a table of names.
-	const char *parameters;
+	// Not counting a table of names.
+	int operand_count;
+	// Its first argument has no "REC->".
+	bool takes_field_name;
 } helpers[] = {
-	{ "__get_str", OP_CAST, "f" },
-	{ "__get_rel_str", OP_CAST, "f" },
-	{ "__get_dynamic_array", OP_CAST, "f" },
-	{ "__get_rel_dynamic_array", OP_CAST, "f" },
-	{ "__get_sockaddr", OP_CAST, "f" },
-	{ "__get_rel_sockaddr", OP_CAST, "f" },
-	{ "__get_dynamic_array_len", OP_LENGTH, "f" },
-	{ "__get_rel_dynamic_array_len", OP_LENGTH, "f" },
-	{ "__get_bitmask", OP_BITMASK, "f" },
-	{ "__get_rel_bitmask", OP_BITMASK, "f" },
-	{ "__get_cpumask", OP_BITMASK, "f" },
-	{ "__get_rel_cpumask", OP_BITMASK, "f" },
-	{ "__print_flags", OP_FLAGS, "eet" },
-	{ "__print_flags_u64", OP_FLAGS, "eet" },
-	{ "__print_symbolic", OP_SYMBOLIC, "et" },
-	{ "__print_symbolic_u64", OP_SYMBOLIC, "et" },
-	{ "__print_hex", OP_HEX, "ee" },
-	{ "__print_hex_str", OP_HEX_STRING, "ee" },
-	{ "__print_array", OP_ARRAY, "eee" },
-	{ "__print_dynamic_array", OP_DYNAMIC_ARRAY, "fe" },
-	{ "__builtin_expect", OP_CAST, "ee" },
+	{ "__get_str", OP_CAST, 1, true },
+	{ "__get_rel_str", OP_CAST, 1, true },
+	{ "__get_dynamic_array", OP_CAST, 1, true },
+	{ "__get_rel_dynamic_array", OP_CAST, 1, true },
+	{ "__get_sockaddr", OP_CAST, 1, true },
+	{ "__get_rel_sockaddr", OP_CAST, 1, true },
+	{ "__get_dynamic_array_len", OP_LENGTH, 1, true },
+	{ "__get_rel_dynamic_array_len", OP_LENGTH, 1, true },
+	{ "__get_bitmask", OP_BITMASK, 1, true },
+	{ "__get_rel_bitmask", OP_BITMASK, 1, true },
+	{ "__get_cpumask", OP_BITMASK, 1, true },
+	{ "__get_rel_cpumask", OP_BITMASK, 1, true },
+	{ "__print_flags", OP_FLAGS, 2, false },
+	{ "__print_flags_u64", OP_FLAGS, 2, false },
+	{ "__print_symbolic", OP_SYMBOLIC, 1, false },
+	{ "__print_symbolic_u64", OP_SYMBOLIC, 1, false },
+	{ "__print_hex", OP_HEX, 2, false },
+	{ "__print_hex_str", OP_HEX_STRING, 2, false },
+	{ "__print_array", OP_ARRAY, 3, false },
+	{ "__print_dynamic_array", OP_DYNAMIC_ARRAY, 2, true },
+	{ "__builtin_expect", OP_CAST, 2, false },
 };
 
 // Kernels before 4.1 left these enumerators in their formats by name.
@@ -183,6 +185,7 @@ static const struct expression *parse_field_name(struct expression_parser *parse
 // Reads: , { VALUE, "NAME" }, ... and leaves out the rows whose value is unknown.
 static void parse_names(struct expression_parser *parser, struct expression *call)
 {
+	struct integer_type type = call->operands[0]->type;
 	AUTO_VECTOR VECTOR(struct value_name) rows = { 0 };
 
 	while (!parser->failed && lexer_accept(&parser->lexer, ",") &&
@@ -197,10 +200,8 @@ static void parse_names(struct expression_parser *parser, struct expression *cal
 		expect(parser, "}");
 		if (value->operation == OP_NUMBER && !value->is_guess &&
 		    name->operation == OP_STRING)
-			vector_push(&rows,
-				    (struct value_name){
-					    integer_bits(value->number, call->operands[0]->type),
-					    name->string });
+			vector_push(&rows, (struct value_name){ integer_bits(value->number, type),
+								name->string });
 	}
 	call->names.items =
 		arena_copy(parser->storage, rows.items, rows.count * sizeof(*rows.items));
@@ -213,16 +214,14 @@ static const struct expression *parse_call(struct expression_parser *parser,
 	struct expression call = { .operation = helper->operation, .type = TYPE_INT };
 
 	expect(parser, "(");
-	for (size_t i = 0; helper->parameters[i]; i++) {
-		if (helper->parameters[i] == 't') {
-			parse_names(parser, &call);
-			break;
-		}
-		if (i)
-			expect(parser, ",");
-		call.operands[i] = helper->parameters[i] == 'f' ? parse_field_name(parser) :
-								  expression_parse(parser);
+	call.operands[0] =
+		helper->takes_field_name ? parse_field_name(parser) : expression_parse(parser);
+	for (int i = 1; i < helper->operand_count; i++) {
+		expect(parser, ",");
+		call.operands[i] = expression_parse(parser);
 	}
+	if (call.operation == OP_FLAGS || call.operation == OP_SYMBOLIC)
+		parse_names(parser, &call);
 	expect(parser, ")");
 	// Those that only hand over their first argument.
 	return helper->operation == OP_CAST ? call.operands[0] : make(parser, call);

@@ -31,12 +31,19 @@ static inline struct bytes bytes_clip(struct bytes bytes, u64 offset, u64 size)
 static inline u64 payload_load(const struct payload *payload, struct bytes part, u64 offset,
 			       size_t size)
 {
-	struct cursor cursor = cursor_over(part.data, part.size, payload->kernel->swap);
+	struct bytes value = bytes_clip(part, offset, size);
+	bool swap = payload->kernel->swap;
 
-	cursor_take(&cursor, offset);
-	if (size == 8)
-		return cursor_u64(&cursor);
-	return size == 4 ? cursor_u32(&cursor) :
-	       size == 2 ? cursor_u16(&cursor) :
-			   cursor_u8(&cursor);
+	switch (value.size == size ? size : 0) {
+	case 8:
+		return load_u64(value.data, swap);
+	case 4:
+		return load_u32(value.data, swap);
+	case 2:
+		return load_u16(value.data, swap);
+	case 1:
+		return *value.data;
+	default:
+		return 0;
+	}
 }

@@ -261,7 +261,7 @@ static void print_code_page_size(const struct line *line)
 
 // clang-format off
 const struct script_field script_fields[] = {
-	[SCRIPT_COMM] = { "comm", print_comm, EVERY_CLASS },
+	[SCRIPT_COMM] = { "comm", print_comm, .default_for = EVERY_CLASS },
 	[SCRIPT_PID] = { "pid", print_pid, FROM(TID, "default options") },
 	[SCRIPT_TID] = { "tid", print_tid, EVERY_CLASS, FROM(TID, "default options") },
 	[SCRIPT_CPU] = { "cpu", print_cpu, EVERY_CLASS, FROM(CPU, "--sample-cpu") },
