@@ -16,6 +16,10 @@ add_project_arguments(
   '-Wvla',
   language: 'c')
 
+# gcc would clear mid-sized structs with `rep stos`, which takes longer to start than a sample
+# takes to decode.
+add_project_arguments(cc.get_supported_arguments('-mstringop-strategy=libcall'), language: 'c')
+
 # Each layer's meson.build adds to these.
 sources = []
 libraries = []

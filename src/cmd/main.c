@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Reads the options that come before the command's name, and runs the command.
 #include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "base/parse.h"
 #include "base/suggest.h"
 #include "cmd/command.h"
@@ -128,6 +131,18 @@ static struct error *dispatch(struct invocation *invocation)
 	return NULL;
 }
 
+// Otherwise a file that perch opens could get the number of a closed standard stream, and with it
+// the messages meant for that stream. Read-only, so that writing to a closed one still fails.
+static void occupy_closed_streams(void)
+{
+	int fd;
+
+	do
+		fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	file_close(&fd);
+}
+
 int main(int argc, char **argv)
 {
 	AUTO_FREE char **words = xmemdup(argv + 1, argc * sizeof(*argv));
@@ -136,6 +151,7 @@ int main(int argc, char **argv)
 		.command_line = { argv, argc },
 	};
 
+	occupy_closed_streams();
 	output_init(&invocation.output, false);
 	struct error *error = dispatch(&invocation);
 

@@ -64,6 +64,20 @@ static void locate_ids(struct recording *recording)
 		first->sample_id_all ? trailer_id_offset(first->sample_type) : 0;
 }
 
+static void locate_times(struct recording *recording)
+{
+	const struct perf_event_attr *first = &recording->events.items[0]->attr;
+	u32 offset = first->sample_id_all ? sample_time_offset(first->sample_type) : 0;
+
+	vector_for_each(event, &recording->events) {
+		u64 type = (*event)->attr.sample_type;
+
+		if (!(type & PERF_SAMPLE_TIME) || sample_time_offset(type) != offset)
+			offset = 0;
+	}
+	recording->sample_time_offset = offset;
+}
+
 static struct error *load(struct recording *recording, const char *path, bool force)
 {
 	struct file_section data;
@@ -74,6 +88,7 @@ static struct error *load(struct recording *recording, const char *path, bool fo
 			   data.offset, data.offset + data.size);
 	TRY(preamble_read(recording));
 	locate_ids(recording);
+	locate_times(recording);
 	return NULL;
 }
 
@@ -124,42 +139,51 @@ static inline bool record_word(const struct record *record, s64 offset, u64 *wor
 	return true;
 }
 
-// Sets a kernel record's event and time. Returns false if it is too short to hold them.
-static inline bool identify(const struct recording *recording, struct record *record)
+// These two set a record's event and time. They return false if it is too short to hold them.
+static inline bool identify_sample(const struct recording *recording, struct record *record)
 {
 	const struct recorded_event *first = recording->events.items[0];
-	bool is_sample = record->type == PERF_RECORD_SAMPLE;
+	u32 time_offset = recording->sample_time_offset;
 	u64 id = 0;
 
-	record->event = first;
-	record->time = 0;
-	if (is_sample ? recording->sample_id_offset : recording->trailer_id_offset) {
-		s64 offset = is_sample ? recording->sample_id_offset :
-					 record->size - (s64)recording->trailer_id_offset;
-
-		if (!record_word(record, offset, &id))
-			return false;
-	}
-	// Synthesised records have an id of zero.
-	if (id)
-		record->event = event_table_find(&recording->events, id) ?:
-					is_sample			 ? NULL :
-									   first;
-	if (unlikely(!record->event))
-		return true;
-
-	const struct perf_event_attr *attr = &record->event->attr;
-
-	if (!(attr->sample_type & PERF_SAMPLE_TIME) || !first->attr.sample_id_all)
-		return true;
-	s64 offset = is_sample ? sample_time_offset(attr->sample_type) :
-				 record->size - (s64)trailer_time_offset(attr->sample_type);
-
-	if (!record_word(record, offset, &record->time))
+	if (recording->sample_id_offset && !record_word(record, recording->sample_id_offset, &id))
 		return false;
+	// Synthesised records have an id of zero.
+	record->event = id ? event_table_find(&recording->events, id) : first;
+	if (unlikely(!time_offset) && record->event && first->attr.sample_id_all &&
+	    record->event->attr.sample_type & PERF_SAMPLE_TIME)
+		time_offset = sample_time_offset(record->event->attr.sample_type);
+	return !time_offset || record_word(record, time_offset, &record->time);
+}
+
+static bool identify_by_trailer(const struct recording *recording, struct record *record)
+{
+	const struct recorded_event *first = recording->events.items[0];
+	s64 end = record->size;
+	u64 id = 0;
+
+	if (recording->trailer_id_offset &&
+	    !record_word(record, end - recording->trailer_id_offset, &id))
+		return false;
+	record->event = event_table_find(&recording->events, id);
+	if (!id || !record->event)
+		record->event = first;
+	u64 type = record->event->attr.sample_type;
+
+	return !first->attr.sample_id_all || !(type & PERF_SAMPLE_TIME) ||
+	       record_word(record, end - trailer_time_offset(type), &record->time);
+}
+
+static inline bool identify(const struct recording *recording, struct record *record)
+{
+	record->time = 0;
+	bool is_whole = likely(record->type == PERF_RECORD_SAMPLE) ?
+				identify_sample(recording, record) :
+				identify_by_trailer(recording, record);
+
 	if (unlikely(record->time == UINT64_MAX))
 		record->time = 0;
-	return true;
+	return is_whole;
 }
 
 // Moves past the end of one file. Returns with no record only after the last.
@@ -209,6 +233,36 @@ struct error *recording_next(struct recording *recording, struct record *record)
 	return identify(recording, record) ?
 		       NULL :
 		       record_damage(record, "is too short for its id and time");
+}
+
+size_t recording_skip_ascending_samples(struct recording *recording, u64 *time)
+{
+	struct window *window = record_stream_window(&recording->stream);
+	size_t time_offset = recording->sample_time_offset;
+	size_t least_size = MAX(time_offset, recording->sample_id_offset) + sizeof(u64);
+	u8 *start = window->position, *next = start;
+	bool swap = recording->swap;
+	u64 latest = *time;
+
+	if (!time_offset || recording->preamble.count)
+		return 0;
+	while ((size_t)(window->end - next) >= least_size) {
+		size_t size = load_u16(next + offsetof(struct perf_event_header, size), swap);
+		u64 its_time = load_u64(next + time_offset, swap);
+
+		if (load_u32(next, swap) != PERF_RECORD_SAMPLE || size < least_size ||
+		    size > (size_t)(window->end - next) || its_time < latest ||
+		    its_time == UINT64_MAX)
+			break;
+		// Each size is needed to find the next, so without this every record is a cache
+		// miss.
+		__builtin_prefetch(next + 16 * size);
+		latest = its_time;
+		next += size;
+	}
+	window->position = next;
+	*time = latest;
+	return next - start;
 }
 
 void recording_revisit(const struct recording *recording, struct chunk *chunk, const u8 *data,

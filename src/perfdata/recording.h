@@ -32,6 +32,9 @@ struct recording {
 	// Zero if there is no need or no way to tell the events apart.
 	u32 sample_id_offset;
 	u32 trailer_id_offset;
+	// Where every event's samples have their time; zero if they differ or are not to be
+	// ordered.
+	u32 sample_time_offset;
 };
 
 // `path` may be "-". `force` allows a file that belongs to another user.
@@ -41,9 +44,26 @@ void recording_close(struct recording *recording);
 // The next record in file order, from the very first; `record->data` is NULL at the end.
 // The record is valid until the next call, or for as long as its chunk is retained.
 struct error *recording_next(struct recording *recording, struct record *record) MUST_CHECK;
+// A shortcut for many calls of recording_next(): steps over the samples that follow the last
+// record in its chunk, for as long as their times ascend from `*time`. Returns their total size,
+// and leaves the last one's time in `*time`.
+size_t recording_skip_ascending_samples(struct recording *recording, u64 *time);
 // Views again a kernel record that recording_next() has returned.
 void recording_revisit(const struct recording *recording, struct chunk *chunk, const u8 *data,
 		       struct record *record);
+
+// Just the time of such a record.
+static inline u64 recording_time_at(const struct recording *recording, struct chunk *chunk,
+				    const u8 *data)
+{
+	struct record record;
+
+	if (likely(recording->sample_time_offset &&
+		   load_u32(data, chunk->swap) == PERF_RECORD_SAMPLE))
+		return load_u64(data + recording->sample_time_offset, chunk->swap);
+	recording_revisit(recording, chunk, data, &record);
+	return record.time;
+}
 
 // Whether the next record means waiting for a live writer.
 bool recording_is_dry(const struct recording *recording);

@@ -73,10 +73,8 @@ static inline bool release_one(struct orderer *orderer, struct record *record)
 
 	first->next += record->size;
 	if (likely(first->next < first->end)) {
-		struct record following;
-
-		recording_revisit(orderer->recording, first->chunk, first->next, &following);
-		first->time = following.time;
+		first->time = recording_time_at(orderer->recording, first->chunk, first->next);
+		__builtin_prefetch(first->next + 8 * record->size);
 	} else {
 		chunk_release(orderer->spent_chunk);
 		orderer->spent_chunk = first->chunk;
@@ -108,16 +106,28 @@ static void open_run(struct orderer *orderer, const struct record *record)
 		.time = record->time,
 		.number = orderer->open.number + 1,
 		.next = record->data,
-		.end = record->data + record->size,
+		.end = record->data,
 		.chunk = chunk_retain(record->chunk),
 	};
+}
+
+// Takes `record`, and the samples after it that go on ascending.
+static void extend_run(struct orderer *orderer, const struct record *record)
+{
+	struct run *open = &orderer->open;
+
+	if (record->data != open->end || record->chunk != open->chunk ||
+	    record->time < orderer->open_last_time)
+		open_run(orderer, record);
 	orderer->open_last_time = record->time;
+	open->end += record->size +
+		     recording_skip_ascending_samples(orderer->recording, &orderer->open_last_time);
 	if (record->chunk->kind != CHUNK_MAPPED && orderer->backlog > LARGEST_COPIED_BACKLOG)
 		begin_release(orderer, 0, LARGEST_COPIED_BACKLOG / 2, NULL);
 }
 
 // Reads on until a release begins, or until a record that takes no part in ordering.
-static void scan(struct orderer *orderer, struct record *record)
+static __attribute__((noinline)) void scan(struct orderer *orderer, struct record *record)
 {
 	while (!orderer->is_releasing) {
 		orderer->error_after_release = recording_next(orderer->recording, record);
@@ -125,14 +135,7 @@ static void scan(struct orderer *orderer, struct record *record)
 			record->data = NULL;
 			begin_release(orderer, UINT64_MAX, 0, record);
 		} else if (likely(record->time)) {
-			if (record->data == orderer->open.end &&
-			    record->chunk == orderer->open.chunk &&
-			    record->time >= orderer->open_last_time) {
-				orderer->open.end += record->size;
-				orderer->open_last_time = record->time;
-			} else {
-				open_run(orderer, record);
-			}
+			extend_run(orderer, record);
 		} else if (record->type == RECORD_FINISHED_ROUND &&
 			   orderer->recording->files.count == 1) {
 			// A ring that was read early in this round may yet hold records older than

@@ -58,6 +58,17 @@ struct consumer {
 // and its switch events are applied here, and the rest of it by the consumer.
 struct error *pipeline_run(struct session *session, const struct consumer *consumer) MUST_CHECK;
 
+// Call this for each item in turn: the records were last read on another core.
+static inline void batch_prefetch(const struct batch *batch, const struct item *item)
+{
+	enum { AHEAD = 6 };
+
+	if (batch->items.items + batch->items.count - item > AHEAD) {
+		__builtin_prefetch(item[AHEAD].record.data);
+		__builtin_prefetch(item[AHEAD].record.data + CACHE_LINE);
+	}
+}
+
 static inline struct error *item_decode(const struct item *item, struct sample *sample)
 {
 	struct error *error = sample_decode(&item->record, sample);

@@ -3,17 +3,20 @@
 
 #include "model/kernel_namer.h"
 
-#define MOST_RECENT_PAYLOADS 16384
+#define RECENT_PAYLOADS 1024
 
-static void forget_recent(struct circumstance_table *table)
-{
-	interner_deinit(&table->recent);
-	vector_deinit(&table->recent_numbers);
-}
+struct recent_payload {
+	u32 number_before;
+	// The resulting number plus one; zero marks a free entry.
+	u32 ordinal;
+	struct text bytes;
+};
 
 void circumstance_table_deinit(struct circumstance_table *table)
 {
-	forget_recent(table);
+	for (size_t i = 0; table->recent && i < RECENT_PAYLOADS; i++)
+		text_deinit(&table->recent[i].bytes);
+	free(table->recent);
 	interner_deinit(&table->known);
 	text_deinit(&table->key);
 	text_deinit(&table->scratch);
@@ -124,36 +127,47 @@ static void print_part(struct circumstance_table *table, const struct payload_pa
 }
 
 u32 circumstance_table_add(struct circumstance_table *table,
-			   const struct circumstances *circumstances, const struct item *item,
-			   const struct sample *sample)
+			   const struct circumstances *circumstances)
 {
-	const struct tracepoint *tracepoint = item->event->tracepoint;
+	return interner_add(&table->known, circumstances, sizeof(*circumstances));
+}
+
+static u32 add_printed_payload(struct circumstance_table *table, u32 number,
+			       const struct item *item, struct bytes payload)
+{
 	struct text *key = &table->key;
 
-	if (!table->settings->payload_parts.count)
-		return interner_add(&table->known, circumstances, sizeof(*circumstances));
-	if (unlikely(table->recent_numbers.count == MOST_RECENT_PAYLOADS))
-		forget_recent(table);
 	key->size = 0;
-	text_append(key, circumstances, sizeof(*circumstances));
-	if (tracepoint) {
-		size_t common = MIN(tracepoint_common_size(tracepoint), sample->raw.size);
-
-		if (common < sample->raw.size)
-			text_append(key, sample->raw.data + common, sample->raw.size - common);
+	text_append(key, interner_key(&table->known, number), sizeof(struct circumstances));
+	vector_for_each(part, &table->settings->payload_parts) {
+		print_part(table, part, item, payload, key);
+		text_append_char(key, '\0');
 	}
-	u32 recent = interner_add(&table->recent, key->data, key->size);
+	return interner_add(&table->known, key->data, key->size);
+}
 
-	if (unlikely(recent == table->recent_numbers.count)) {
-		key->size = sizeof(*circumstances);
-		vector_for_each(part, &table->settings->payload_parts) {
-			print_part(table, part, item, sample->raw, key);
-			text_append_char(key, '\0');
-		}
-		vector_push(&table->recent_numbers,
-			    interner_add(&table->known, key->data, key->size));
+u32 circumstance_table_add_payload(struct circumstance_table *table, u32 number,
+				   const struct item *item, const struct sample *sample)
+{
+	const struct tracepoint *tracepoint = item->event->tracepoint;
+	struct cursor own = cursor_over(sample->raw.data, sample->raw.size, false);
+
+	cursor_take(&own, tracepoint ? tracepoint_common_size(tracepoint) : sample->raw.size);
+	if (unlikely(!table->recent))
+		table->recent = xcalloc(RECENT_PAYLOADS, sizeof(*table->recent));
+	size_t size = cursor_remaining(&own);
+	struct recent_payload *recent =
+		&table->recent[(hash_bytes(own.position, size) + number) % RECENT_PAYLOADS];
+
+	if (unlikely(!recent->ordinal || recent->number_before != number ||
+		     recent->bytes.size != size ||
+		     (size && memcmp(recent->bytes.data, own.position, size)))) {
+		recent->number_before = number;
+		recent->ordinal = add_printed_payload(table, number, item, sample->raw) + 1;
+		recent->bytes.size = 0;
+		text_append(&recent->bytes, own.position, size);
 	}
-	return table->recent_numbers.items[recent];
+	return recent->ordinal - 1;
 }
 
 const char *circumstances_payload_part(const struct circumstances *circumstances, size_t index)

@@ -47,8 +47,7 @@ struct circumstance_table {
 	const struct profile_settings *settings;
 	struct interner known;
 	// Payloads met lately, each with the number it led to, so that few have to be printed.
-	struct interner recent;
-	struct u32_list recent_numbers;
+	struct recent_payload *recent;
 	struct text key;
 	struct text scratch;
 };
@@ -60,9 +59,12 @@ void circumstances_of_sample(const struct circumstance_table *table, const struc
 			     const struct sample *sample, struct circumstances *circumstances);
 void circumstances_add_branch(const struct circumstance_table *table,
 			      struct perf_branch_entry branch, struct circumstances *circumstances);
+// Circumstances are numbered in two steps, because the first often serves many samples: without
+// the payload, and then, if the settings have payload parts, with it.
 u32 circumstance_table_add(struct circumstance_table *table,
-			   const struct circumstances *circumstances, const struct item *item,
-			   const struct sample *sample);
+			   const struct circumstances *circumstances);
+u32 circumstance_table_add_payload(struct circumstance_table *table, u32 number,
+				   const struct item *item, const struct sample *sample);
 
 const char *circumstances_payload_part(const struct circumstances *circumstances, size_t index);
 // -1 if the recording does not say.

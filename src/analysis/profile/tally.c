@@ -100,19 +100,31 @@ static inline struct recent_task *recall_task(struct observation *seen)
 			.event = event,
 			.is_accepted = filter_accepts_task(&seen->job->session->filter, task->comm,
 							   task->pid, task->tid),
-			.root = NO_NODE,
+			.circumstances = INTERNER_ABSENT,
 		};
 	return recent;
 }
 
-static u32 add_root(struct observation *seen, struct circumstances *circumstances)
+static u32 add_circumstances(struct observation *seen, struct circumstances *circumstances)
 {
 	if (seen->job->settings->facts[PLACE_SAMPLED] & FACT_PARENT)
 		circumstances->parent = seen->parent;
-	u32 number = circumstance_table_add(&seen->tally->circumstances, circumstances, seen->item,
-					    &seen->sample);
+	return circumstance_table_add(&seen->tally->circumstances, circumstances);
+}
 
-	return pair_table_add(&seen->tally->nodes, NO_NODE, number);
+static inline u32 add_root(struct observation *seen, u32 circumstances)
+{
+	struct tally *tally = seen->tally;
+
+	if (seen->job->settings->payload_parts.count)
+		circumstances = circumstance_table_add_payload(&tally->circumstances, circumstances,
+							       seen->item, &seen->sample);
+	vector_extend_to(&tally->roots, circumstances + 1);
+	u32 *root = &tally->roots.items[circumstances];
+
+	if (unlikely(!*root))
+		*root = pair_table_add(&tally->nodes, NO_NODE, circumstances) + 1;
+	return *root - 1;
 }
 
 static inline void add_to_bucket(struct tally *tally, u32 node, u32 frame, u64 period)
@@ -126,17 +138,19 @@ static inline void add_to_bucket(struct tally *tally, u32 node, u32 frame, u64 p
 
 static inline void count_sample(struct observation *seen, struct recent_task *recent)
 {
-	u32 node = recent->root;
+	u32 number = recent->circumstances;
 
-	if (node == NO_NODE) {
+	if (number == INTERNER_ABSENT) {
 		struct circumstances circumstances;
 
 		circumstances_of_sample(&seen->tally->circumstances, seen->item, &seen->sample,
 					&circumstances);
-		node = add_root(seen, &circumstances);
+		number = add_circumstances(seen, &circumstances);
 		if (seen->job->task_decides_circumstances)
-			recent->root = node;
+			recent->circumstances = number;
 	}
+	u32 node = add_root(seen, number);
+
 	if (seen->job->settings->sums_children || seen->job->settings->wants_graphs) {
 		for (size_t i = seen->stack.depth; i--;)
 			node = pair_table_add(&seen->tally->nodes, node, seen->stack.frames[i]);
@@ -170,7 +184,8 @@ static void count_branches(struct observation *seen)
 			facts[PLACE_BRANCH_FROM] ? branch_frame(seen, branch.from) : 0;
 		circumstances.branch_to =
 			facts[PLACE_BRANCH_TO] ? branch_frame(seen, branch.to) : 0;
-		add_to_bucket(seen->tally, add_root(seen, &circumstances), seen->frame, 1);
+		add_to_bucket(seen->tally, add_root(seen, add_circumstances(seen, &circumstances)),
+			      seen->frame, 1);
 	}
 }
 
@@ -220,6 +235,7 @@ static struct error *tally_batch(void *context, struct worker *worker, struct ba
 				    .resolver = &worker->resolver };
 
 	vector_for_each(item, &batch->items) {
+		batch_prefetch(batch, item);
 		seen.item = item;
 		TRY(item_decode(item, &seen.sample));
 		observe(&seen);
@@ -242,7 +258,8 @@ struct error *tally_session(struct session *session, const struct profile_settin
 				  settings->hides_unresolved || settings->function_filter,
 		.needs_stacks = settings->sums_children || settings->wants_graphs ||
 				settings->parents || settings->opaque_functions,
-		.task_decides_circumstances = !(facts & FACTS_OF_SAMPLE & ~FACTS_OF_TASK),
+		.task_decides_circumstances =
+			!(facts & FACTS_OF_SAMPLE & ~(FACTS_OF_TASK | FACT_PAYLOAD)),
 	};
 
 	for (unsigned i = 0; i < session->jobs; i++) {
@@ -264,6 +281,7 @@ void tally_deinit(struct tally *tally)
 {
 	circumstance_table_deinit(&tally->circumstances);
 	pair_table_deinit(&tally->nodes);
+	vector_deinit(&tally->roots);
 	pair_table_deinit(&tally->buckets);
 	vector_deinit(&tally->weights);
 	vector_deinit(&tally->verdicts);

@@ -26,14 +26,17 @@ struct recent_task {
 	u64 serial;
 	const struct recorded_event *event;
 	bool is_accepted;
-	// NO_NODE until known, and for good if more than the task decides it.
-	u32 root;
+	// The number of its samples' circumstances before any payload. INTERNER_ABSENT until known,
+	// and for good if more than the task decides them.
+	u32 circumstances;
 };
 
 struct tally {
 	_Alignas(CACHE_LINE) struct circumstance_table circumstances;
 	// Stacks as a tree of (parent, frame), outermost frame first.
 	struct pair_table nodes;
+	// For each number of circumstances, its root plus one.
+	struct u32_list roots;
 	// Each distinct (node, sampled frame), and what it weighs.
 	struct pair_table buckets;
 	VECTOR(struct weight) weights;

@@ -237,7 +237,7 @@ static __attribute__((noinline)) struct error *next_slowly(struct record_stream 
 
 struct error *record_stream_next(struct record_stream *stream, struct record *record)
 {
-	struct window *window = stream->is_inflating ? &stream->inflated : &stream->plain;
+	struct window *window = record_stream_window(stream);
 
 	if (unlikely(stream->pending_skip || window_size(window) < RECORD_HEADER_SIZE))
 		return next_slowly(stream, record);

@@ -47,6 +47,12 @@ u64 record_stream_offset(const struct record_stream *stream);
 // The formats that follow a RECORD_TRACING_DATA, valid as long as the record.
 struct bytes record_tracing_data(const struct record *record);
 
+// The window from which the last record came.
+static inline struct window *record_stream_window(struct record_stream *stream)
+{
+	return stream->is_inflating ? &stream->inflated : &stream->plain;
+}
+
 static inline void record_read_header(struct record *record, struct chunk *chunk, const u8 *data)
 {
 	record->data = data;
