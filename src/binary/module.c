@@ -199,8 +199,8 @@ static void load_files(struct module *module)
 
 	if (!may_have_file(&module->identity))
 		return;
-	contents->files_error =
-		search_module_files(contents->search, &module->identity, &contents->files);
+	contents->files_error = search_module_files(contents->search, &module->identity,
+						    contents->places, &contents->files);
 	if (contents->files_error && is_worth_a_warning(module, contents->files_error))
 		module_warn_unnamed(module, contents->files_error);
 }
@@ -209,6 +209,13 @@ const struct module_files *module_files(struct module *module)
 {
 	module_part_load(&module->contents->files_part, module, load_files);
 	return &module->contents->files;
+}
+
+void module_open_from(struct module *module, const char *const *places)
+{
+	module->contents->places = places;
+	module_files(module);
+	module->contents->places = NULL;
 }
 
 bool module_demangles(const struct module *module)

@@ -116,6 +116,9 @@ static inline bool module_is_kernel(const struct module *module)
 	return kind == MODULE_KERNEL || kind == MODULE_KERNEL_MODULE || kind == MODULE_GENERATED;
 }
 
+// Opens the module's files now, unless they are open, so that they may then be deleted. `places`
+// ends with NULL, and lists paths to try before the recorded one.
+void module_open_from(struct module *module, const char *const *places);
 // Does now the slow loading that the first module_find_symbol() would do.
 void module_load_symbols(struct module *module);
 // NULL if there is none. The same symbol is always the same pointer.

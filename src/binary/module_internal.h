@@ -53,6 +53,8 @@ struct module_contents {
 
 	struct module_part files_part;
 	struct module_files files;
+	// Set only during module_open_from().
+	const char *const *places;
 	// Why there is no image.
 	struct error *files_error;
 

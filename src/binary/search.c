@@ -282,11 +282,14 @@ static struct error *search_vmlinux(struct search *search)
 }
 
 struct error *search_module_files(const struct search_context *context,
-				  const struct module_identity *identity,
+				  const struct module_identity *identity, const char *const *places,
 				  struct module_files *files)
 {
 	struct search search = { context, identity, files, context->settings.symfs ?: "",
 				 identity->build_id };
+
+	for (; places && *places && !files->image; places++)
+		error_destroy(try_path(&search, *places));
 	struct error *error = identity->kind == MODULE_KERNEL ? search_vmlinux(&search) :
 			      identity->kind == MODULE_VDSO   ? search_vdso(&search) :
 								search_file(&search);

@@ -38,7 +38,8 @@ bool search_is_running_kernel(const struct search_context *context,
 			      const struct module_identity *kernel);
 
 // Fails, saying why, if the image is not found. `files` must be deinitialised either way.
+// `places` is NULL, or as module_open_from() takes it.
 struct error *search_module_files(const struct search_context *context,
-				  const struct module_identity *identity,
+				  const struct module_identity *identity, const char *const *places,
 				  struct module_files *files) MUST_CHECK;
 void module_files_deinit(struct module_files *files);

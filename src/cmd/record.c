@@ -62,9 +62,10 @@ static const struct option_spec record_options[] = {
 		     "take a sample every n events"),
 	OPT_CALLBACK('g', NULL, sampling.call_graph, NULL, enable_call_graph,
 		     "record stacks, by frame pointer unless --call-graph says otherwise"),
-	OPT_CALLBACK(0, "call-graph", sampling.call_graph, "method", parse_call_graph,
-		     "record stacks: fp[,FRAMES], or dwarf[,BYTES] to copy the stack (8192)",
-		     .negate = disable_call_graph),
+	OPT_CALLBACK(
+		0, "call-graph", sampling.call_graph, "method", parse_call_graph,
+		"record stacks: unwind, fp[,FRAMES], or dwarf[,BYTES] to keep stack copies (8192)",
+		.negate = disable_call_graph),
 	OPT_FLAG('i', "no-inherit", sampling.no_inherit, "leave out new threads and children"),
 	OPT_STRING('o', "output", output, "file",
 		   "where to write; '-' for standard output (default: perf.data)"),

@@ -5,4 +5,5 @@ sources += files(
   'machine.c',
   'resolver.c',
   'task.c',
+  'unwound_sample.c',
 )

@@ -144,9 +144,9 @@ static struct module *locate_for_unwinder(void *opaque, u64 address, u64 *offset
 	return entry->module;
 }
 
-static size_t add_unwound(struct resolver *resolver, const struct task *task,
-			  const struct perf_event_attr *attr, const struct sample *sample,
-			  u32 *frames, size_t limit)
+struct unwind_result resolver_unwind(struct resolver *resolver, const struct task *task,
+				     const struct perf_event_attr *attr,
+				     const struct sample *sample, size_t limit)
 {
 	struct unwind_context context = { resolver, task };
 	struct unwind_locator locator = { locate_for_unwinder, &context };
@@ -161,15 +161,38 @@ static size_t add_unwound(struct resolver *resolver, const struct task *task,
 
 	if (!resolver->unwinder)
 		resolver->unwinder = unwinder_create();
-	size_t count = unwinder_run(resolver->unwinder, &input, &locator,
-				    resolver->unwound_addresses, limit)
-			       .count;
+	return unwinder_run(resolver->unwinder, &input, &locator, resolver->unwound_addresses,
+			    limit);
+}
+
+static size_t add_unwound(struct resolver *resolver, const struct task *task,
+			  const struct perf_event_attr *attr, const struct sample *sample,
+			  u32 *frames, size_t limit)
+{
+	size_t count = resolver_unwind(resolver, task, attr, sample, limit).count;
 
 	for (size_t i = 0; i < count; i++)
 		frames[i] = resolve(resolver, task, PERF_RECORD_MISC_USER, true,
 				    resolver->unwound_addresses[i])
 				    ->frame;
 	return count;
+}
+
+// A chain that a recorder unwound gives the frames that unwinding it here would have.
+static bool add_recorded_unwound(struct resolver *resolver, const struct task *task,
+				 struct words chain, size_t max_depth, size_t *depth)
+{
+	struct words kernel = { chain.data, 0, chain.swap };
+
+	while (kernel.count < chain.count && words_get(chain, kernel.count) != PERF_CONTEXT_USER)
+		kernel.count++;
+	if (!add_recorded(resolver, task, kernel, max_depth, depth))
+		return false;
+	for (size_t first = kernel.count + 1, i = first; i < chain.count && *depth < max_depth; i++)
+		resolver->stack[(*depth)++] = resolve(resolver, task, PERF_RECORD_MISC_USER, true,
+						      words_get(chain, i) - (i > first))
+						      ->frame;
+	return true;
 }
 
 struct stack resolver_stack(struct resolver *resolver, const struct task *task,
@@ -179,6 +202,12 @@ struct stack resolver_stack(struct resolver *resolver, const struct task *task,
 	size_t depth = 0;
 
 	max_depth = MIN(max_depth, (size_t)STACK_DEPTH_LIMIT);
+	if (attr_is_unwound(attr)) {
+		bool is_intact =
+			add_recorded_unwound(resolver, task, sample->callchain, max_depth, &depth);
+
+		return (struct stack){ resolver->stack, is_intact ? depth : 0 };
+	}
 	if (!add_recorded(resolver, task, sample->callchain, max_depth, &depth) ||
 	    !add_recorded(resolver, task, sample->deferred_callchain, max_depth, &depth))
 		depth = 0;

@@ -35,6 +35,10 @@ void resolver_forget(struct resolver *resolver);
 struct frame task_locate(const struct task *task, u8 cpumode, u64 address);
 // The number of the frame at `address`.
 u32 resolver_frame(struct resolver *resolver, const struct task *task, u8 cpumode, u64 address);
+// Unwinds the sample's stack copy into `unwound_addresses`, as unwinder_run() does.
+struct unwind_result resolver_unwind(struct resolver *resolver, const struct task *task,
+				     const struct perf_event_attr *attr,
+				     const struct sample *sample, size_t limit);
 // At most `max_depth` frames. Empty if the sample has no callchain, or one that is corrupt.
 struct stack resolver_stack(struct resolver *resolver, const struct task *task,
 			    const struct perf_event_attr *attr, const struct sample *sample,

@@ -43,5 +43,12 @@ static inline struct recorded_event *event_table_find(const struct event_table *
 
 void recorded_event_rename(struct recorded_event *event, const char *name, size_t size_limit);
 
+// Whether the callchains were unwound from stack copies before they were written. The mark is a
+// size for the copies without the copies themselves, which other readers ignore.
+static inline bool attr_is_unwound(const struct perf_event_attr *attr)
+{
+	return attr->sample_stack_user && !(attr->sample_type & PERF_SAMPLE_STACK_USER);
+}
+
 // Reads an attr of any size and byte order: a short one is zero-extended, a long one cut.
 void attr_decode(struct perf_event_attr *attr, const u8 *data, size_t size, bool swap);

@@ -78,8 +78,8 @@ static bool is_own_vdso(const struct raw_mmap2 *mapping)
 	       (sizeof(long) == sizeof(u32) || mapping->body.range.start > UINT32_MAX);
 }
 
-static struct build_id find_mapped_id(struct binary_catalog *catalog,
-				      const struct raw_mmap2 *mapping)
+struct build_id binary_catalog_identify(struct binary_catalog *catalog,
+					const struct raw_mmap2 *mapping)
 {
 	const struct mmap2_body *body = &mapping->body;
 	// Copying over a file changes its contents and keeps its identity.
@@ -134,7 +134,7 @@ struct build_id binary_catalog_add_mapping(struct binary_catalog *catalog,
 			catalog->vdso_id = build_id_of_vdso();
 		return catalog->vdso_id;
 	}
-	struct build_id id = find_mapped_id(catalog, mapping);
+	struct build_id id = binary_catalog_identify(catalog, mapping);
 
 	if (!id.size)
 		return none;

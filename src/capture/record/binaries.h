@@ -22,6 +22,10 @@ struct binary_catalog {
 	struct string_list replaced;
 };
 
+// The build id of the mapped file; empty if it has none, or is gone. Needs no `info`.
+struct build_id binary_catalog_identify(struct binary_catalog *catalog,
+					const struct raw_mmap2 *mapping);
+
 // Each of these appends a RECORD_BUILD_ID to `out` for a path that is new.
 
 // Returns the mapped file's id if the mapping's own record has to carry it, because the path was

@@ -63,6 +63,8 @@ static struct error *begin_recording(struct recorder *recorder)
 	if (settings->switches.clock.is_set)
 		host_info_note_clock(info, settings->switches.clock.id);
 	TRY(event_info_gather(&settings->events, &recorder->events, info));
+	rewriter_describe_events(&settings->events, &recorder->events);
+	recorder->sink.rewriter = rewriter_create(&settings->events);
 	recorder->binaries.info = info;
 	recorder->sink.writer = &recorder->writer;
 	recorder->sink.binaries = settings->no_build_ids ? NULL : &recorder->binaries;
@@ -176,6 +178,7 @@ static struct error *drain(struct recorder *recorder)
 		for (const struct perf_event_header *record; (record = ring_next(&shared->ring));)
 			record_sink_accept(&recorder->sink, record);
 	}
+	record_sink_end_round(&recorder->sink);
 	if (has_records)
 		record_put_marker(&recorder->writer.pending, RECORD_FINISHED_ROUND);
 	return record_sink_flush(&recorder->sink);
@@ -252,6 +255,10 @@ static struct error *finish(struct recorder *recorder)
 {
 	const struct record_totals *totals = &recorder->sink.totals;
 
+	record_sink_settle(&recorder->sink);
+	TRY(record_sink_flush(&recorder->sink));
+	if (recorder->sink.rewriter && !recorder->settings->quiet)
+		rewriter_warn(recorder->sink.rewriter);
 	settle_losses(recorder);
 	recorder->info.first_sample_time = totals->first_sample_time;
 	recorder->info.last_sample_time = totals->last_sample_time;
@@ -299,6 +306,7 @@ static int end_workload(struct recorder *recorder)
 
 static void recorder_deinit(struct recorder *recorder)
 {
+	rewriter_destroy(recorder->sink.rewriter);
 	binary_catalog_deinit(&recorder->binaries);
 	writer_deinit(&recorder->writer);
 	recording_info_deinit(&recorder->info);

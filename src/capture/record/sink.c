@@ -65,7 +65,7 @@ static void count_record(struct record_sink *sink, const struct perf_event_heade
 	}
 }
 
-void record_sink_accept(struct record_sink *sink, const struct perf_event_header *record)
+static void put_record(struct record_sink *sink, const struct perf_event_header *record)
 {
 	if (unlikely(sink->error))
 		return;
@@ -76,6 +76,34 @@ void record_sink_accept(struct record_sink *sink, const struct perf_event_header
 		text_append(&sink->writer->pending, record, record->size);
 	if (sink->writer->pending.size >= WRITE_SIZE)
 		sink->error = writer_flush(sink->writer);
+}
+
+void record_sink_accept(struct record_sink *sink, const struct perf_event_header *record)
+{
+	if (!sink->rewriter || !rewriter_take(sink->rewriter, record))
+		put_record(sink, record);
+}
+
+static void put_records(struct record_sink *sink, struct bytes records)
+{
+	for (size_t offset = 0; offset < records.size;) {
+		const struct perf_event_header *record = (const void *)(records.data + offset);
+
+		put_record(sink, record);
+		offset += record->size;
+	}
+}
+
+void record_sink_end_round(struct record_sink *sink)
+{
+	if (sink->rewriter)
+		put_records(sink, rewriter_end_round(sink->rewriter));
+}
+
+void record_sink_settle(struct record_sink *sink)
+{
+	if (sink->rewriter)
+		put_records(sink, rewriter_settle(sink->rewriter));
 }
 
 struct error *record_sink_flush(struct record_sink *sink)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "capture/record/binaries.h"
+#include "capture/rewrite/rewriter.h"
 #include "perfdata/writer.h"
 
 struct record_totals {
@@ -18,16 +19,22 @@ struct record_totals {
 	u64 throttles;
 };
 
-// Set the first two members, and zero the rest.
+// Set the first three members, and zero the rest.
 struct record_sink {
 	struct writer *writer;
 	// NULL if build ids are not wanted.
 	struct binary_catalog *binaries;
+	// NULL if every record is written as it comes.
+	struct rewriter *rewriter;
 	struct record_totals totals;
 	// A failed write, kept for record_sink_flush().
 	struct error *error;
 };
 
 void record_sink_accept(struct record_sink *sink, const struct perf_event_header *record);
+// These accept what the rewriter has ready: after each pass over the rings, and before the file
+// is finished.
+void record_sink_end_round(struct record_sink *sink);
+void record_sink_settle(struct record_sink *sink);
 // Writes out all that was accepted. After an error the sink must not be used again.
 struct error *record_sink_flush(struct record_sink *sink) MUST_CHECK;

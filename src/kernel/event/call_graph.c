@@ -3,14 +3,11 @@
 
 #include "base/parse.h"
 
-// A record's size is 16 bits.
-#define LARGEST_STACK_SIZE 65528
-
 struct error *call_graph_round_stack_size(u64 wanted, u32 *size)
 {
-	if (!wanted || wanted > LARGEST_STACK_SIZE)
+	if (!wanted || wanted > CALL_GRAPH_LARGEST_STACK_SIZE)
 		return error_create("the stack copy's size must be from 1 to %d bytes",
-				    LARGEST_STACK_SIZE);
+				    CALL_GRAPH_LARGEST_STACK_SIZE);
 	*size = ALIGN_UP(wanted, sizeof(u64));
 	return NULL;
 }
@@ -30,15 +27,18 @@ struct error *call_graph_parse(struct call_graph *call_graph, const char *string
 		if (number > UINT16_MAX)
 			return error_create("a stack can have at most %d frames", UINT16_MAX);
 		*call_graph = (struct call_graph){ .mode = CALL_GRAPH_FP, .max_stack = number };
-	} else if (!strcmp(mode, "dwarf")) {
-		*call_graph = (struct call_graph){ .mode = CALL_GRAPH_DWARF };
+	} else if (!strcmp(mode, "dwarf") || !strcmp(mode, "unwind")) {
+		*call_graph =
+			(struct call_graph){ .mode = strcmp(mode, "dwarf") ? CALL_GRAPH_UNWIND :
+									     CALL_GRAPH_DWARF };
 		if (has_number)
 			TRY(call_graph_round_stack_size(number, &call_graph->stack_size));
 	} else if (!strcmp(mode, "lbr") && !has_number) {
 		*call_graph = (struct call_graph){ .mode = CALL_GRAPH_LBR };
 	} else {
-		return error_create("unknown call graph '%s'; use fp[,FRAMES], dwarf[,SIZE] or lbr",
-				    string);
+		return error_create(
+			"unknown call graph '%s'; use fp[,FRAMES], unwind[,SIZE], dwarf[,SIZE] or lbr",
+			string);
 	}
 	return NULL;
 }

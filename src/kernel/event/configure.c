@@ -115,6 +115,26 @@ static struct call_graph choose_call_graph(const struct event_terms *terms,
 	return chosen;
 }
 
+static struct error *configure_stack_copy(struct event *event, const struct call_graph *call_graph)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	if (!UNWIND_REGISTERS)
+		return error_create("perch unwinds only x86-64 and AArch64; use --call-graph fp");
+	attr->sample_type |= PERF_SAMPLE_STACK_USER;
+	attr->sample_regs_user = UNWIND_REGISTERS;
+	attr->exclude_callchain_user = true;
+	event->is_unwound = call_graph->mode == CALL_GRAPH_UNWIND;
+	if (event->is_unwound) {
+		attr->sample_stack_user = call_graph->stack_size ?: CALL_GRAPH_LARGEST_STACK_SIZE;
+		return NULL;
+	}
+	attr->sample_stack_user = call_graph->stack_size ?: CALL_GRAPH_DEFAULT_STACK_SIZE;
+	attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
+	attr->mmap_data = event->is_tracking;
+	return NULL;
+}
+
 static struct error *configure_call_graph(struct event *event,
 					  const struct sampling_options *options)
 {
@@ -124,8 +144,9 @@ static struct error *configure_call_graph(struct event *event,
 	bool is_function_tracer =
 		event->tracepoint && !strcmp(event->tracepoint, "ftrace:function");
 
-	if (event->terms.stack_size.is_set && call_graph.mode != CALL_GRAPH_DWARF)
-		return error_create("'%s': stack-size needs call-graph=dwarf", event->name);
+	if (event->terms.stack_size.is_set && !call_graph_copies_stack(&call_graph))
+		return error_create("'%s': stack-size needs call-graph=dwarf or unwind",
+				    event->name);
 	attr->exclude_callchain_user = is_function_tracer;
 	if (!call_graph.mode)
 		return NULL;
@@ -135,16 +156,8 @@ static struct error *configure_call_graph(struct event *event,
 		return NULL;
 	if (call_graph.mode == CALL_GRAPH_FP) {
 		attr->sample_regs_user = LEAF_CALLER_REGISTERS;
-	} else if (call_graph.mode == CALL_GRAPH_DWARF) {
-		if (!UNWIND_REGISTERS)
-			return error_create(
-				"perch unwinds only x86-64 and AArch64; use --call-graph fp");
-		attr->sample_type |=
-			PERF_SAMPLE_STACK_USER | PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
-		attr->sample_regs_user = UNWIND_REGISTERS;
-		attr->sample_stack_user = call_graph.stack_size ?: CALL_GRAPH_DEFAULT_STACK_SIZE;
-		attr->exclude_callchain_user = true;
-		attr->mmap_data = event->is_tracking;
+	} else if (call_graph_copies_stack(&call_graph)) {
+		TRY(configure_stack_copy(event, &call_graph));
 	} else if (attr->exclude_user) {
 		warning_report("'%s' leaves out user space, which is all that lbr covers; using fp",
 			       event->name);

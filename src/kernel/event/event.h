@@ -84,6 +84,8 @@ struct event {
 	bool is_default;
 	// It carries the mmap, comm and task records.
 	bool is_tracking;
+	// The recorder unwinds its stack copies, and writes only the frames.
+	bool is_unwound;
 	// Opening it dropped the kernel, for want of privilege.
 	bool lost_kernel;
 
