@@ -17,7 +17,8 @@ static void sorting_is_ordered_and_stable(void **state)
 
 	for (int round = 0; round < 200; round++) {
 		VECTOR(struct valued_range) items = { 0 };
-		u64 mask = random_next(&seed) & random_next(&seed) & random_next(&seed);
+		// Few bits vary, so that addresses repeat and some digits are the same in all.
+		u64 bits = random_next(&seed), mask = bits & bits >> 7 & bits << 13;
 
 		for (u32 i = 0, count = random_below(&seed, 300); i < count; i++)
 			vector_push(&items,

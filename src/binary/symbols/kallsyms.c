@@ -228,8 +228,11 @@ void kallsyms_destroy(struct kallsyms *kallsyms)
 
 const struct symbol_table *kallsyms_kernel_table(struct kallsyms *kallsyms, u64 address)
 {
-	// The first block starts at 0, so there always is one.
-	return block_table(kallsyms, vector_find_by_address(&kallsyms->blocks, address));
+	struct block *blocks = kallsyms->blocks.items;
+	size_t rank = address_array_rank(blocks, kallsyms->blocks.count, sizeof(*blocks), address);
+
+	// The first block starts at 0, so the rank is never 0.
+	return block_table(kallsyms, &blocks[rank - 1]);
 }
 
 const struct symbol_table *kallsyms_module_table(struct kallsyms *kallsyms, const char *name)
