@@ -1,0 +1,62 @@
+# A thin front for Meson. demo, test, bench and lint install the Debian packages that they need.
+
+# Debian's Python, which has Debian's pytest, whatever else is on PATH.
+PYTHON ?= /usr/bin/python3
+PYTEST = $(PYTHON) -m pytest -q -n auto --dist loadfile
+# Further options for `meson setup`, such as -Dwerror=true.
+MESON_OPTIONS ?=
+
+options.build = -Db_lto=true
+options.build-asan = -Db_sanitize=address,undefined -Dc_args=-fno-sanitize-recover=all -Doptimization=1
+options.build-tsan = -Db_sanitize=thread -Doptimization=1
+
+.PHONY: all setup demo test test-plain test-guest test-asan test-tsan test-arm64 bench lint clean
+.NOTPARALLEL:
+
+all: compile-build
+
+setup:
+	@scripts/install-packages build
+
+.PRECIOUS: %/build.ninja
+%/build.ninja:
+	@command -v meson >/dev/null || { echo "Meson is missing: run 'make setup'." >&2; exit 1; }
+	meson setup $* $(options.$*) $(MESON_OPTIONS)
+
+compile-%: %/build.ninja
+	@ninja -C $*
+
+packages-%:
+	@scripts/install-packages build $*
+
+demo: packages-demo all
+	@scripts/demo build/perch build/demo
+
+test: test-plain test-guest test-asan test-tsan
+
+test-plain: packages-test all
+	meson test -C build --print-errorlogs
+	$(PYTEST)
+
+test-guest: packages-test all
+	tests/guest/run
+
+test-asan: packages-test compile-build-asan
+	meson test -C build-asan --print-errorlogs --timeout-multiplier 5
+	PERCH=build-asan/perch $(PYTEST)
+
+test-tsan: packages-test compile-build-tsan
+	PERCH=build-tsan/perch $(PYTEST) -m pipeline
+
+test-arm64: packages-test packages-arm64
+	tests/arm64/run
+
+# BENCH picks parts: `make bench BENCH=reading`. See `bench/run.py --help`.
+bench: packages-bench all
+	$(PYTHON) bench/run.py --perch build/perch --directory build/bench $(BENCH)
+
+lint: packages-test packages-lint
+	@scripts/lint
+
+clean:
+	rm -rf build build-*

@@ -1,0 +1,98 @@
+"""report and script beside perf's, on the four recordings that make-recordings makes."""
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional
+
+from measure import Cost, Table, measure, verdict
+
+GROWTH = 10
+MOST_TIME_GROWTH = 11
+MOST_MEMORY_GROWTH = 2
+MOST_INLINE_SLOWDOWN = 1.5
+
+
+@dataclass
+class Row:
+    recording: str
+    arguments: str
+    # How many times faster than perf. None where perf takes minutes: then the row above is the bar.
+    target: Optional[int]
+    races_samply: bool = False
+
+    def command(self, tool: Path) -> list[str]:
+        return [str(tool), *self.arguments.split(), "-i", self.recording]
+
+
+ROWS = [
+    Row("stacks.data", "report --stdio", 15),
+    Row("stacks.data", "report --stdio --no-children -g none", 8),
+    Row("stacks.data", "script", 8),
+    Row("dwarf.data", "report --stdio", 40),
+    Row("dwarf.data", "report --stdio --no-inline", 10, races_samply=True),
+    Row("dwarf.data", "script", 30),
+    Row("build.data", "report --stdio --no-inline", 15, races_samply=True),
+    Row("build.data", "report --stdio", None),
+    Row("build.data", "script --no-inline", 8),
+    Row("events.data", "report --stdio", 15),
+    Row("events.data", "script", 10),
+]
+
+
+def recordings(directory: Path, scale: int) -> Path:
+    folder = directory / f"scale-{scale}"
+    finished = folder / "finished"
+    if not finished.exists():
+        print(f"Making the recordings in {folder}", flush=True)
+        subprocess.run([Path(__file__).parent / "make-recordings", folder, str(scale)], check=True)
+        # Or the kernel would be writing them out during the first measurements.
+        os.sync()
+        finished.touch()
+    return folder
+
+
+def race_samply(row: Row, ours: Cost, folder: Path) -> str:
+    if not row.races_samply or not shutil.which("samply"):
+        return ""
+    samply = measure(["samply", "import", row.recording, "--save-only", "-o", "samply.json"],
+                     folder)
+    return f"{samply.seconds:.3f} {verdict(ours.seconds < samply.seconds)}"
+
+
+def run(perch: Path, directory: Path) -> None:
+    folder = recordings(directory, 1)
+    table = Table("Reading", {"recording": 11, "command": 36, "perf s": 6, "perch s": 0,
+                              "faster": 6, "target": 19, "perf MB": 0, "perch MB": 0,
+                              "half": 6, "samply s": 12})
+    above = Cost(0, 0)
+    for row in ROWS:
+        ours = measure(row.command(perch), folder)
+        if row.target is None:
+            slowdown = ours.seconds / above.seconds
+            table.add(row.recording, row.arguments, "", f"{ours.seconds:.3f}", "",
+                      f"{slowdown:.2f}× above {verdict(slowdown <= MOST_INLINE_SLOWDOWN)}",
+                      "", f"{ours.megabytes:.0f}", "", "")
+            continue
+        perf = measure(row.command(Path("perf")), folder)
+        ratio = perf.seconds / ours.seconds
+        table.add(row.recording, row.arguments, f"{perf.seconds:.2f}", f"{ours.seconds:.3f}",
+                  f"{ratio:.1f}×", f"{row.target}× {verdict(ratio >= row.target)}",
+                  f"{perf.megabytes:.0f}", f"{ours.megabytes:.0f}",
+                  verdict(2 * ours.megabytes <= perf.megabytes), race_samply(row, ours, folder))
+        above = ours
+
+
+def run_growth(perch: Path, directory: Path) -> None:
+    small, large = recordings(directory, 1), recordings(directory, GROWTH)
+    table = Table(f"perch on recordings {GROWTH} times as long",
+                  {"recording": 11, "command": 36, "file": 5, "s": 5, "time": 12, "MB": 4,
+                   "memory": 11})
+    for row in ROWS:
+        before, after = (measure(row.command(perch), folder) for folder in (small, large))
+        size = (large / row.recording).stat().st_size / (small / row.recording).stat().st_size
+        time, memory = after.seconds / before.seconds, after.megabytes / before.megabytes
+        table.add(row.recording, row.arguments, f"{size:.1f}×", f"{after.seconds:.2f}",
+                  f"{time:.1f}× {verdict(time <= MOST_TIME_GROWTH)}", f"{after.megabytes:.0f}",
+                  f"{memory:.1f}× {verdict(memory <= MOST_MEMORY_GROWTH)}")

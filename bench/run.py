@@ -1,0 +1,32 @@
+"""Measures perch beside perf, and says of each target whether it was met."""
+import argparse
+from pathlib import Path
+from typing import Callable
+
+import reading
+import starting
+
+PARTS: dict[str, Callable[[Path, Path], None]] = {
+    "reading": reading.run,
+    "starting": starting.run,
+    "growth": reading.run_growth,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--perch", type=Path, required=True, help="the binary to measure")
+    parser.add_argument("--directory", type=Path, required=True,
+                        help="where recordings are kept between runs; 'growth' takes 10 GB")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+    arguments = parser.parse_args()
+    for part in arguments.parts:
+        if part not in PARTS:
+            parser.error(f"'{part}' is not one of {', '.join(PARTS)}")
+    arguments.directory.mkdir(parents=True, exist_ok=True)
+    for part in arguments.parts or PARTS:
+        PARTS[part](arguments.perch.resolve(), arguments.directory.resolve())
+
+
+if __name__ == "__main__":
+    main()
