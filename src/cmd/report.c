@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/parse.h"
 #include "cmd/command.h"
 #include "cmd/report_options.h"
 #include "view/dump.h"
@@ -130,6 +131,8 @@ static struct error *settle(struct report *report, const struct output *output)
 
 	style->is_quiet = options->session.quiet;
 	style->is_hierarchy = options->columns.is_hierarchy;
+	style->omits_own_frame =
+		!options->columns.fields && starts_with(options->columns.sort ?: "", "sym");
 	style->time_ranges = options->session.filter.time;
 	style->is_coloured = options->colour == CHOICE_UNSET ?
 				     output->is_terminal && !(no_colour && *no_colour) :

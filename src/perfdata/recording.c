@@ -67,7 +67,7 @@ static void locate_ids(struct recording *recording)
 static void locate_times(struct recording *recording)
 {
 	const struct perf_event_attr *first = &recording->events.items[0]->attr;
-	u32 offset = first->sample_id_all ? sample_time_offset(first->sample_type) : 0;
+	u32 offset = sample_time_offset(first->sample_type);
 
 	vector_for_each(event, &recording->events) {
 		u64 type = (*event)->attr.sample_type;
@@ -150,7 +150,7 @@ static inline bool identify_sample(const struct recording *recording, struct rec
 		return false;
 	// Synthesised records have an id of zero.
 	record->event = id ? event_table_find(&recording->events, id) : first;
-	if (unlikely(!time_offset) && record->event && first->attr.sample_id_all &&
+	if (unlikely(!time_offset) && record->event &&
 	    record->event->attr.sample_type & PERF_SAMPLE_TIME)
 		time_offset = sample_time_offset(record->event->attr.sample_type);
 	return !time_offset || record_word(record, time_offset, &record->time);

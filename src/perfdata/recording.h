@@ -32,8 +32,7 @@ struct recording {
 	// Zero if there is no need or no way to tell the events apart.
 	u32 sample_id_offset;
 	u32 trailer_id_offset;
-	// Where every event's samples have their time; zero if they differ or are not to be
-	// ordered.
+	// Where every event's samples have their time; zero if they differ.
 	u32 sample_time_offset;
 };
 

@@ -9,7 +9,10 @@
 
 void orderer_init(struct orderer *orderer, struct recording *recording, bool keeps_file_order)
 {
-	*orderer = (struct orderer){ .recording = recording, .keeps_file_order = keeps_file_order };
+	*orderer = (struct orderer){ .recording = recording };
+	// If only samples have times, sorting them would part them from their mappings.
+	orderer->keeps_file_order =
+		keeps_file_order || !recording->events.items[0]->attr.sample_id_all;
 }
 
 void orderer_deinit(struct orderer *orderer)

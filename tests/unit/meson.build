@@ -5,6 +5,10 @@ endif
 
 foreach name : [
   'containers',
+  'model',
+  'options',
+  'text',
+  'time_ranges',
   'symbols',
   'cfi',
   'damaged_binaries',

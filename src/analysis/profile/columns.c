@@ -17,6 +17,11 @@ struct column_parser {
 	bool has_open_level;
 };
 
+static bool replaces_default(const char *names)
+{
+	return names && *names != '+';
+}
+
 static void add_once(struct u32_list *list, u32 column)
 {
 	vector_for_each(present, list) {
@@ -81,13 +86,14 @@ static struct error *add_key(struct column_parser *parser, const struct sort_key
 static void add_figure(struct column_parser *parser, const struct figure *figure)
 {
 	bool has_children = parser->settings->sums_children;
+	bool is_beside_children =
+		has_children && figure == figures && !replaces_default(parser->request->fields);
 
-	if (figure->measure == MEASURE_CHILDREN && !has_children)
-		return;
-	add_column(parser, (struct column){ .figure = figure,
-					    .heading = has_children && figure == figures ?
-							       "Self" :
-							       figure->heading });
+	if (has_children || figure->measure != MEASURE_CHILDREN)
+		add_column(parser,
+			   (struct column){ .figure = figure,
+					    .heading = is_beside_children ? "Self" :
+									    figure->heading });
 }
 
 // `name` may be "*". Returns how many there were.
@@ -239,11 +245,6 @@ static const char *default_keys(const struct column_parser *parser)
 			return "comm,dso,symbol";
 	}
 	return parser->request->is_raw_trace ? "trace_fields" : "trace";
-}
-
-static bool replaces_default(const char *names)
-{
-	return names && *names != '+';
 }
 
 static struct error *parse_sort(struct column_parser *parser)

@@ -73,15 +73,18 @@ struct error *graph_style_parse(struct graph_style *style, const char *words)
 
 	string_list_split(&list, words ?: "", ",");
 	vector_for_each(word, &list) {
-		if (!parse_double(*word, &number))
+		if (!parse_double(*word, &number)) {
 			TRY(parse_word(style, *word));
-		else if (number < 0 || number > (has_threshold ? UINT32_MAX : 100))
+			continue;
+		}
+		if (number < 0 || number > (has_threshold ? UINT32_MAX : 100))
 			return error_create("%s is out of range for a %s", *word,
 					    has_threshold ? "limit" : "percentage");
-		else if (has_threshold)
+		if (has_threshold)
 			style->print_limit = (u32)number;
 		else
-			style->least_percent = number, has_threshold = true;
+			style->least_percent = number;
+		has_threshold = true;
 	}
 	style->is_requested = style->shape != GRAPH_NONE;
 	return NULL;

@@ -169,6 +169,7 @@ static u32 branch_frame(struct observation *seen, u64 address)
 			      is_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, address);
 }
 
+// For keys that name no end, a branch is where it leads.
 static void count_branches(struct observation *seen)
 {
 	const u32 *facts = seen->job->settings->facts;
@@ -178,14 +179,14 @@ static void count_branches(struct observation *seen)
 	circumstances_of_sample(table, seen->item, &seen->sample, &circumstances);
 	for (size_t i = 0; i < sample_branch_count(&seen->sample); i++) {
 		struct perf_branch_entry branch = sample_branch(&seen->sample, i);
+		u32 target = branch_frame(seen, branch.to);
 
 		circumstances_add_branch(table, branch, &circumstances);
 		circumstances.branch_from =
 			facts[PLACE_BRANCH_FROM] ? branch_frame(seen, branch.from) : 0;
-		circumstances.branch_to =
-			facts[PLACE_BRANCH_TO] ? branch_frame(seen, branch.to) : 0;
+		circumstances.branch_to = facts[PLACE_BRANCH_TO] ? target : 0;
 		add_to_bucket(seen->tally, add_root(seen, add_circumstances(seen, &circumstances)),
-			      seen->frame, 1);
+			      target, 1);
 	}
 }
 

@@ -19,8 +19,7 @@ struct piece {
 struct table_printer {
 	const struct table_layout *layout;
 	const struct ranking *ranking;
-	// The lines begin with the function's name, so its graph need not.
-	bool omits_own_frame;
+
 	struct piece *pieces;
 };
 
@@ -56,11 +55,12 @@ static void format_piece(void *context, size_t index)
 				table_format_no_entries(layout, line, &out);
 		} else if (profile->settings->wants_graphs) {
 			call_graph_build(&graph, profile, line->row, &layout->style->graph);
-			graph_text_format(
-				&graph, profile,
-				profile->totals[layout->table->leader->index].period,
-				printer->omits_own_frame ? profile_place(profile, line->row) : NULL,
-				layout->style, &out);
+			graph_text_format(&graph, profile,
+					  profile->totals[layout->table->leader->index].period,
+					  layout->style->omits_own_frame ?
+						  profile_place(profile, line->row) :
+						  NULL,
+					  layout->style, &out);
 		}
 	}
 	printer->pieces[index].text = out;
@@ -144,16 +144,6 @@ static void format_summary(const struct profile *profile, const struct profile_t
 	text_append_string(out, "#\n");
 }
 
-static bool starts_with_function(const struct table_layout *layout)
-{
-	vector_for_each(placed, &layout->columns) {
-		if (placed->column->key)
-			return placed->column->key->facts == FACT_FUNCTION &&
-			       !layout->style->is_hierarchy;
-	}
-	return false;
-}
-
 static struct error *show_table(const struct profile *profile, const struct profile_table *table,
 				const struct columns *columns, const struct report_style *style,
 				struct output *output)
@@ -167,7 +157,7 @@ static struct error *show_table(const struct profile *profile, const struct prof
 		format_summary(profile, table, style, &output->text);
 		table_format_headings(&layout, &output->text);
 	}
-	struct table_printer printer = { &layout, &ranking, starts_with_function(&layout), NULL };
+	struct table_printer printer = { .layout = &layout, .ranking = &ranking };
 	struct error *error = show_lines(&printer, output);
 
 	text_append_string(&output->text, "\n\n");

@@ -4,35 +4,36 @@
 #include "view/report/percent.h"
 
 #define LEVEL_INDENT 3
+#define NANOSECOND_TIME_WIDTH 16
 // perf's module column is at least this wide once any row has no symbol.
 #define UNRESOLVED_MODULE_WIDTH 16
 
-static const char *only_name(const struct column *column, const struct filter *filter)
+static const char *only_name(const struct column *column, const struct profile *profile)
 {
-	const struct sort_key *key = column->key;
+	const struct filter *filter = &profile->session->filter;
+	const struct profile_settings *settings = profile->settings;
+	u32 facts = column->key && column->key->role == PLACE_SAMPLED ? column->key->facts : 0;
 	const struct interner *names = NULL;
 
-	if (key && key->role == PLACE_SAMPLED)
-		names = key->facts == FACT_COMM	    ? &filter->comms :
-			key->facts == FACT_MODULE   ? &filter->modules :
-			key->facts == FACT_FUNCTION ? &filter->symbols :
-						      NULL;
+	// Callers have rows too, whatever the filter says of them, and must stay recognisable.
+	if (facts == FACT_COMM)
+		names = &filter->comms;
+	else if (facts == FACT_MODULE &&
+		 (!settings->sums_children || settings->facts[PLACE_SAMPLED] & FACT_FUNCTION))
+		names = &filter->modules;
+	else if (facts == FACT_FUNCTION && !settings->sums_children)
+		names = &filter->symbols;
 	return names && names->keys.count == 1 ? interner_key(names, 0) : NULL;
 }
 
 const char *column_fixed_value(const struct column *column, const struct profile *profile,
 			       const struct columns *columns)
 {
-	const struct filter *filter = &profile->session->filter;
 	bool has_other_key = false;
 
-	// Callers come from any module and function, whichever the filter takes samples from.
-	if (columns->level_count > 1 ||
-	    (profile->settings->sums_children && column->key && column->key->facts != FACT_COMM))
-		return NULL;
 	vector_for_each(other, columns)
-		has_other_key |= other->key && !only_name(other, filter);
-	return has_other_key ? only_name(column, filter) : NULL;
+		has_other_key |= other->key && !only_name(other, profile);
+	return has_other_key && columns->level_count == 1 ? only_name(column, profile) : NULL;
 }
 
 static const char *format_cell(const struct table_layout *layout, const struct column *column,
@@ -64,6 +65,9 @@ static int measure_key(const struct table_layout *layout, const struct column *c
 		!layout->profile->session->filter.modules.keys.count;
 	AUTO_TEXT scratch = { 0 };
 	int width = column->least_width;
+
+	if (column->key->facts == FACT_TIME && layout->style->shows_nanoseconds)
+		width = NANOSECOND_TIME_WIDTH;
 
 	vector_for_each(line, ranking) {
 		if (line->level != column->level)
