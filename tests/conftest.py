@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from pmus import Mock
 from tools import CORPUS
 
 
@@ -22,3 +23,9 @@ def corpus():
     if not (CORPUS / "index.tsv").exists():
         pytest.skip(f"no corpus of recordings at {CORPUS}; set PERCH_CORPUS")
     return CORPUS
+
+
+@pytest.fixture(scope="session")
+def mock(tmp_path_factory):
+    """PMUs that this machine lacks."""
+    return Mock(tmp_path_factory.mktemp("mock"))

@@ -1,4 +1,5 @@
 """Runs perch, perf and compilers for the tests."""
+import csv
 import os
 import subprocess
 from pathlib import Path
@@ -31,6 +32,11 @@ def perch(*words, **options):
 def perf(*words, **options):
     """Linux perf, the oracle."""
     return run("perf", *words, **options)
+
+
+def stat_rows(text):
+    """The fields of each row that `stat -x,` wrote, without its notices."""
+    return [row for row in csv.reader(text.splitlines()) if len(row) >= 7]
 
 
 def perf_record(output, *words, **options):

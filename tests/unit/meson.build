@@ -9,6 +9,7 @@ foreach name : [
   'options',
   'text',
   'time_ranges',
+  'event_language',
   'symbols',
   'cfi',
   'damaged_binaries',

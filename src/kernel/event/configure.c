@@ -110,8 +110,7 @@ static struct call_graph choose_call_graph(const struct event_terms *terms,
 		chosen.mode = CALL_GRAPH_FP;
 	chosen.max_stack =
 		term_or(terms->max_stack, chosen.max_stack ?: options->call_graph.max_stack);
-	chosen.stack_size =
-		term_or(terms->stack_size, chosen.stack_size ?: options->call_graph.stack_size);
+	chosen.stack_size = term_or(terms->stack_size, chosen.stack_size);
 	return chosen;
 }
 
@@ -239,8 +238,10 @@ static void configure_ids(struct event_list *list, const struct sampling_options
 static struct error *add_default_event(struct event_list *list)
 {
 	TRY(event_list_parse(list, "cycles"));
-	vector_for_each(event, list)
+	vector_for_each(event, list) {
 		(*event)->is_default = (*event)->wants_highest_precision = true;
+		(*event)->attr.exclude_guest = false;
+	}
 	return NULL;
 }
 
@@ -316,6 +317,8 @@ static struct error *configure_counted_event(struct event *event,
 		return error_create("'%s' has a term that is about samples, and stat takes none",
 				    event->name);
 	configure_start(event, target, options->starts_later);
+	// Precision is about samples, and would only narrow the choice of counters.
+	event->wants_highest_precision = false;
 	attr->sample_period = 0;
 	attr->sample_type = PERF_SAMPLE_IDENTIFIER;
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;

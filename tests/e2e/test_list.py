@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+import json
+import os
+import pty
+
+import pytest
+
+from recording import needs_root
+from tools import PERCH, perch, perf
+
+
+def listed(mock, *words, **settings):
+    return mock.run(PERCH, "list", *words, LIBPFM_FORCE_PMU="skl", **settings).stdout
+
+
+@needs_root
+@pytest.mark.parametrize("selector", ["sw", "tracepoint", "*:*write*", "sched:*", "*faults"])
+def test_the_lines_are_perfs(selector):
+    theirs = perf("list", selector).stdout.splitlines()
+    assert sorted(perch("list", selector).stdout.splitlines()) == sorted(
+        line for line in theirs if line.endswith(" event]"))
+
+
+def test_only_a_terminal_gets_a_heading():
+    reader, terminal = pty.openpty()
+    perch("--no-pager", "list", "tool", stdout=terminal)
+    assert os.read(reader, 4096).decode().split()[:2] == ["Events", "that"]
+    os.close(reader)
+    os.close(terminal)
+    assert len(perch("list", "tool").stdout.splitlines()) == 3
+
+
+def test_a_glob_applies_to_every_kind(mock):
+    names = listed(mock, "--raw-dump", "data").split()
+    assert {"uncore_imc_0/data_reads/", "l2_rqsts.all_demand_data_rd"} <= set(names)
+    assert all("data" in name for name in names)
+    assert listed(mock, "--raw-dump", "intel_").split() == ["intel_bts//", "intel_pt//"]
+    assert "L1-dcache-loads" in listed(mock, "--raw-dump", "DCACHE-l*s").split()
+
+
+def test_hardware_events_are_listed_only_if_they_open(mock):
+    assert "  cpu-cycles OR cycles " in listed(mock, "hw")
+    assert listed(mock, "hw", "cache", "pmu", machine="virtual", MOCK_ERRNO=2) == ""
+
+
+def test_details_and_json_give_the_encoding(mock):
+    assert "        cpu/event=0xcd,umask=0x1,ldlat=3/\n" in listed(mock, "--details", "mem-loads")
+    assert json.loads(listed(mock, "--json", "imc_1/cas")) == [{
+        "EventName": "uncore_imc_1/cas_count_read/", "EventType": "Kernel PMU event",
+        "Unit": "uncore_imc_1", "ScaleUnit": "6.103515625e-05MiB",
+        "Encoding": "uncore_imc_1/event=0x04,umask=0x03/"}]
+    assert json.loads(listed(mock, "--json", "nothing-has-this-name")) == []
+
+
+def test_every_listed_name_is_accepted(mock):
+    names = listed(mock, "--raw-dump", "hw", "sw", "cache", "uncore", "l2_", "mem-loads").split()
+    assert len(names) > 80
+    mock.run(PERCH, "stat", "-e", ",".join(names), "true", LIBPFM_FORCE_PMU="skl")
+
+
+def test_a_category_that_perch_lacks_is_refused():
+    result = perch("list", "metric", check=False)
+    assert result.returncode == 1 and "no 'metric' events" in result.stderr
