@@ -102,6 +102,24 @@ static struct error *encode_tracing_data(struct text *out, const struct string_l
 	return NULL;
 }
 
+struct error *event_info_gather_formats(const struct event_list *events,
+					struct recording_info *info)
+{
+	AUTO_STRING_LIST tracepoints = { 0 };
+
+	vector_for_each(event, events) {
+		const char *tracepoint = (*event)->tracepoint;
+
+		if (tracepoint && !string_list_contains(&tracepoints, tracepoint))
+			vector_push(&tracepoints, xstrdup(tracepoint));
+	}
+	if (!tracepoints.count)
+		return NULL;
+	info->present |= BIT(FEATURE_TRACING_DATA);
+	return error_wrap(encode_tracing_data(&info->tracing_data, &tracepoints),
+			  "cannot save the tracepoints' formats");
+}
+
 static void add_event(struct event_table *table, const struct event *event)
 {
 	struct recorded_event *previous = table->count ? *vector_last(table) : NULL;
@@ -121,8 +139,6 @@ static void add_event(struct event_table *table, const struct event *event)
 struct error *event_info_gather(const struct event_list *events, struct event_table *table,
 				struct recording_info *info)
 {
-	AUTO_STRING_LIST tracepoints = { 0 };
-
 	info->present |= BIT(FEATURE_EVENT_DESC);
 	vector_for_each(item, events) {
 		const struct event *event = *item;
@@ -132,12 +148,6 @@ struct error *event_info_gather(const struct event_list *events, struct event_ta
 			info->present |= BIT(FEATURE_GROUP_DESC);
 		if (event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
 			info->present |= BIT(FEATURE_BRANCH_STACK);
-		if (event->tracepoint && !string_list_contains(&tracepoints, event->tracepoint))
-			vector_push(&tracepoints, xstrdup(event->tracepoint));
 	}
-	if (!tracepoints.count)
-		return NULL;
-	info->present |= BIT(FEATURE_TRACING_DATA);
-	return error_wrap(encode_tracing_data(&info->tracing_data, &tracepoints),
-			  "cannot save the tracepoints' formats");
+	return event_info_gather_formats(events, info);
 }

@@ -9,3 +9,6 @@
 // names, their groups and the formats of their tracepoints.
 struct error *event_info_gather(const struct event_list *events, struct event_table *table,
 				struct recording_info *info) MUST_CHECK;
+// The formats of the tracepoints alone.
+struct error *event_info_gather_formats(const struct event_list *events,
+					struct recording_info *info) MUST_CHECK;

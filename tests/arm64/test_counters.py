@@ -24,7 +24,8 @@ def rows(root):
     return lambda name: stat_rows((root / "results" / name).read_text())
 
 
-@pytest.mark.parametrize("name, events", [("exact", 2), ("group", 2), ("alias", 3), ("repeated", 1)])
+@pytest.mark.parametrize("name, events",
+                         [("exact", 2), ("group", 2), ("alias", 3), ("repeated", 1)])
 def test_a_known_loop_is_counted_exactly(rows, name, events):
     assert [int(row[0]) for row in rows(name)] == [LOOP_INSTRUCTIONS] * events
 
@@ -38,7 +39,8 @@ def test_the_default_set_has_its_figures(rows):
 
 @pytest.mark.parametrize("name", ["multiplexed", "weak-group"])
 def test_multiplexed_counts_are_scaled_up(rows, name):
-    assert [int(row[0]) for row in rows(name)] == pytest.approx([LOOP_INSTRUCTIONS] * EVENTS, rel=0.02)
+    counts = [int(row[0]) for row in rows(name)]
+    assert counts == pytest.approx([LOOP_INSTRUCTIONS] * EVENTS, rel=0.02)
     assert sum(float(row[4]) for row in rows(name)) == pytest.approx(100 * COUNTERS, rel=0.02)
 
 

@@ -28,7 +28,8 @@ GROUPS = """{cycles,instructions} {cycles,instructions}:u {cycles:k,instructions
     {cycles,instructions}:W named{cs,faults} {cs},faults {cs,faults},{cycles,branches}:k""".split()
 TRACEPOINTS = """sched:sched_switch sched:sched_switch:u sched:sched_wak* sch?d:sched_process_e*:k
     syscalls:sys_enter_read[lv]* {sched:sched_switch,cs}""".split()
-CORE = """cpu/event=0x3c/ cpu/event=60,umask=1/u cpu/event=0x1c2/ cpu/event=0xa3,cmask=4,inv,edge=0/k
+CORE = """cpu/event=0x3c/ cpu/event=60,umask=1/u cpu/event=0x1c2/
+    cpu/event=0xa3,cmask=4,inv,edge=0/k
     cpu/config=0x1a8,config1=2,config2=3/ cpu/r1a8/ cpu/r0x1a8/ cpu/scattered=0x55/ cpu//
     cpu/offcore_rsp=0xffffffffffffffff/ cpu/cpu-cycles/ cpu/INSTRUCTIONS/pp cpu/mem-loads/P
     cpu/mem-loads,ldlat=30/ cpu/event=mem-loads/ cpu/slow/ cpu/by-level,umask=7/ mem-loads
@@ -81,7 +82,8 @@ def test_counting_options(mock, options):
     ("", SAMPLED + TERMS), ("-c 500 -g", SAMPLED + TERMS), ("-F 99 -i", MODIFIED + TERMS),
     ("--call-graph dwarf,4096", GROUPS + TRACEPOINTS + ["cycles/call-graph=dwarf/"])])
 def test_sampled(mock, options, events):
-    assert_same_attrs(mock, "record", "-o", "a.data", *options.split(), *each_with_e(events), "true")
+    assert_same_attrs(mock, "record", "-o", "a.data", *options.split(), *each_with_e(events),
+                      "true")
 
 
 def test_an_events_own_call_graph_replaces_the_commands(mock):

@@ -1,13 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Counting for real: the numbers, the targets, the timing, and how a run ends."""
 import csv
+import fcntl
 import json
 import os
+import pty
 import re
 import shutil
 import signal
 import statistics
 import tempfile
+import termios
 from pathlib import Path
 
 import pytest
@@ -48,7 +51,7 @@ def shape(text):
                                      "-x\\t -e cs", "-j -e task-clock,faults", "-j -r 2 -e cs",
                                      "-x; -r 2 -e task-clock", "-I 700 -x, --summary -e cs",
                                      "-I 700 -x, --summary --no-csv-summary -e cs",
-                                     "-I 700 -j -e cs"])
+                                     "-I 700 -j -e cs", "-x, --summary -e cs"])
 def test_the_layout_is_perfs(options):
     words = ("stat", *options.split(), "true")
     assert shape(perch(*words).stderr) == shape(perf(*words).stderr)
@@ -155,7 +158,8 @@ def test_counting_ends_with_the_process():
 def test_a_controller_turns_counting_on_and_off(touch, by_descriptor):
     os.mkfifo("control")
     os.mkfifo("ack")
-    script = f"""tell() {{ printf "$1" > control; head -c 5 ack; }}
+    # The shell must not fork while it waits: the kernel may miss a task that is being created.
+    script = f"""tell() {{ printf "$1" > control; read reply < ack; echo $reply; }}
         {touch} 1; tell 'enable\\n'; {touch} 20; tell 'disable\\r\\n'; {touch} 300; tell ping
         tell 'enable {GETPPID}\\0'; {touch} 4000; tell 'stop\\n'; exec sleep 600"""
     ends = [os.open(name, os.O_RDWR) for name in ("control", "ack")]
@@ -165,7 +169,7 @@ def test_a_controller_turns_counting_on_and_off(touch, by_descriptor):
     for end in ends:
         os.close(end)
     assert stat_rows(result.stderr)[0][0] == "4020"
-    assert result.stdout.startswith("ack\n\0" * 4)
+    assert result.stdout.startswith("ack\n" * 4)
 
 
 @pytest.mark.parametrize("script, status", [("exit 42", 42), ("kill -SEGV $$", 139)])
@@ -187,8 +191,22 @@ def test_a_signal_prints_the_counts_and_ends_the_workload(number):
         assert not Path(f"/proc/{workload}").exists()
 
 
+def test_ctrl_c_is_the_workloads_to_handle():
+    keyboard, terminal = pty.openpty()
+    script = "trap 'sleep 0.1; exit 7' INT; echo; while :; do sleep 0.01; done"
+    with running(PERCH, "stat", "-r", 9, "sh", "-c", script, preexec_fn=lambda: (
+            signal.signal(signal.SIGINT, signal.SIG_DFL),
+            fcntl.ioctl(terminal, termios.TIOCSCTTY, 0))) as process:
+        process.stdout.readline()
+        os.write(keyboard, b"\x03")
+        assert "seconds user" in process.stderr.read() and process.wait() == 7
+    os.close(keyboard)
+    os.close(terminal)
+
+
 def test_a_workload_that_ignores_sigterm_does_not_hold_back_the_counts():
-    with running(PERCH, "stat", "-o", "log", "sh", "-c", "trap '' TERM; echo; sleep 600") as process:
+    script = "trap '' TERM; echo; sleep 600"
+    with running(PERCH, "stat", "-o", "log", "sh", "-c", script) as process:
         process.stdout.readline()
         process.terminate()
         assert process.wait(60) == 128 + signal.SIGTERM
@@ -239,7 +257,8 @@ def test_only_text_follows_the_locale(tmp_path):
     run("localedef", "-c", "-i", "./german", tmp_path / "de", check=False)
     german = {"LOCPATH": str(tmp_path), "LC_ALL": "de"}
     words = ("-e", "task-clock,duration_time", "true")
-    assert re.search(r"\d,\d\d msec.*\n +\d+(\.\d{3})+ ns", perch("stat", *words, env=german).stderr)
+    text = perch("stat", *words, env=german).stderr
+    assert re.search(r"\d,\d\d msec.*\n +\d+(\.\d{3})+ ns", text)
     assert re.search(r" \d{5,} ns", perch("stat", "--no-big-num", *words, env=german).stderr)
     assert rows(*words, env=german)[0][4] == "100.00"
     lines = perch("stat", "-j", *words, env=german).stderr.splitlines()

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from perfdata import Feature
+from recording import needs_root
 from stat_data import ATTRS, INTERVAL, StatRecording
 from tools import PERCH, perch, perf, run, stat_rows
 
@@ -27,11 +28,19 @@ def test_each_tool_reads_the_others_file(recorder):
     assert "seconds time elapsed" in assert_reports_agree("a.data")
 
 
+@needs_root
+@pytest.mark.parametrize("recorder, reader", [(PERCH, "perf"), ("perf", PERCH)])
+def test_tracepoints_are_exchanged_too(recorder, reader):
+    run(recorder, "stat", "record", "-o", "a.data", "-e", "sched:sched_process_exec", "true")
+    [row] = stat_rows(run(reader, "stat", "-x,", "report", "-i", "a.data").stderr)
+    assert row[:3] == ["1", "", "sched:sched_process_exec"]
+
+
 @pytest.mark.parametrize("recorder", [PERCH, "perf"])
 @pytest.mark.parametrize("reader", [PERCH, "perf"])
 def test_intervals_come_through_a_pipe(recorder, reader):
-    stream = run(recorder, "stat", "record", "-I", 100, "--interval-count", 3, "-e", "duration_time",
-                 "sleep", 1, text=False, check=False).stdout
+    stream = run(recorder, "stat", "record", "-I", 100, "--interval-count", 3,
+                 "-e", "duration_time", "sleep", 1, text=False, check=False).stdout
     rows = stat_rows(run(reader, "stat", "-x,", "report", input=stream, text=False).stderr.decode())
     assert len(rows) == 3
     assert sum(int(row[1]) for row in rows) == pytest.approx(float(rows[-1][0]) * 1e9, abs=1)
@@ -91,7 +100,8 @@ def two_sockets():
         + b"".join(pack("II", cpu % 2, cpu % 4 // 2) for cpu in range(8))
         + strings("0-1,4-5", "2-3,6-7") + pack("8I", *[0] * 8))
     recording.features[Feature.NUMA_TOPOLOGY] = pack("I", 2) + b"".join(
-        pack("IQQ", node, 1, 1) + recording.string(cpus) for node, cpus in enumerate(["0-2", "3-7"]))
+        pack("IQQ", node, 1, 1) + recording.string(cpus)
+        for node, cpus in enumerate(["0-2", "3-7"]))
     for cpu in range(8):
         recording.count(0, 10**cpu, cpu=cpu)
     recording.end_round(10**9)
@@ -109,7 +119,8 @@ def test_cpus_are_added_up_by_topology(option, expected):
     rows = stat_rows(perch("stat", "-x,", *words).stderr)
     assert " ".join(",".join(row[:-6]) for row in rows) == expected
     assert perch("stat", *words).stderr == perf("stat", *words).stderr
-    ours, theirs = (tool("stat", "-j", *words).stderr.replace("(null)", "") for tool in (perch, perf))
+    ours, theirs = (tool("stat", "-j", *words).stderr.replace("(null)", "")
+                    for tool in (perch, perf))
     assert ours == theirs and json.loads(ours.splitlines()[0])
 
 
@@ -135,6 +146,10 @@ def test_a_recording_that_cannot_answer_says_so(words, complaint):
     perch(*words)
     result = perch("stat", "report", "-A", "-i", "a.data", check=False)
     assert result.returncode == 1 and complaint in result.stderr
+
+
+def test_a_report_cannot_choose_events():
+    assert "leave out events" in perch("stat", "-e", "cs", "report", check=False).stderr
 
 
 def test_damage_never_crashes():

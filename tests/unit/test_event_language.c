@@ -163,8 +163,8 @@ static void the_overwrite_term_makes_a_backward_ring(void **state)
 	AUTO_EVENTS list = { 0 };
 
 	assert_no_error(event_list_parse(&list, "cs/overwrite/,cs/overwrite,no-overwrite/"));
-	assert_no_error(event_list_configure_sampling(&list, &(struct sampling_options){ .period = 1 },
-						      &(struct target){ 0 }));
+	assert_no_error(event_list_configure_sampling(
+		&list, &(struct sampling_options){ .period = 1 }, &(struct target){ 0 }));
 	assert_true(list.items[0]->attr.write_backward);
 	assert_false(list.items[1]->attr.write_backward);
 }

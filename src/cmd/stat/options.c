@@ -34,7 +34,7 @@ static const struct option_spec display_options[] = {
 	OPT_AGGREGATION(0, "per-thread", by_thread, "show each thread by itself"),
 	OPT_FLAG(0, "scale", plan.config.scales,
 		 "extrapolate events that had to share counters (default; see --no-scale)"),
-	OPT_FLAG(0, "summary", has_summary, "show the totals after the intervals"),
+	OPT_FLAG(0, "summary", log.has_summary, "show the totals after the intervals"),
 	OPT_STRING('x', "field-separator", log.separator, "separator", "write CSV"),
 	OPT_FLAG(0, "no-csv-summary", log.omits_summary_stamp,
 		 "do not start the totals' CSV rows with 'summary'"),
@@ -122,10 +122,21 @@ const struct option_spec stat_report_options[] = {
 	OPT_END,
 };
 
+static bool chooses_what_to_count(const struct stat_plan *plan)
+{
+	const struct target *target = &plan->target;
+
+	return plan->events.count || plan->detail || plan->runs != 1 || plan->config.interval_ms ||
+	       target->all_cpus || target->cpu_list || target->pid_list || target->tid_list;
+}
+
 struct error *stat_settings_check(const struct stat_settings *settings)
 {
 	const struct stat_plan *plan = &settings->plan;
 
+	if (settings->reports && chooses_what_to_count(plan))
+		return error_create(
+			"stat report shows what was recorded; leave out events and targets");
 	if (settings->lists_runs && plan->runs < 2)
 		return error_create("--table needs -r with at least two runs");
 	if (settings->lists_runs && (settings->log.separator || settings->log.is_json))

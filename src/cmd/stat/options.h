@@ -9,7 +9,6 @@
 struct stat_settings {
 	struct stat_plan plan;
 	struct stat_log_settings log;
-	bool has_summary;
 	bool lists_runs;
 	int verbosity;
 
@@ -17,6 +16,7 @@ struct stat_settings {
 	bool records;
 	const char *recording_path;
 	// For stat report.
+	bool reports;
 	struct session_settings session;
 };
 

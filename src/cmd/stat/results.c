@@ -36,7 +36,7 @@ struct error *stat_results_show(struct stat_results *results, const struct count
 	CLEANUP(stat_table_deinit) struct stat_table table = { 0 };
 
 	if (!results->tally.elapsed.count ||
-	    (results->log.intervals && !results->settings->has_summary))
+	    (results->log.intervals && !results->settings->log.has_summary))
 		return NULL;
 	make_table(results, counts, SPAN_RUNS, &table);
 	timings.elapsed = results->tally.elapsed;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "capture/event_info.h"
 #include "capture/host_info.h"
 #include "capture/stat/runner.h"
 #include "cmd/command.h"
@@ -92,6 +93,7 @@ static struct error *measure(struct measurement *measurement, struct invocation 
 
 	if (settings->records) {
 		TRY(destination_open(&measurement->destination, settings->recording_path));
+		TRY(event_info_gather_formats(&plan->events, &measurement->info));
 		plan->reserves_stdout = measurement->destination.is_stdout;
 		// Whatever reads the pipe shows the counts.
 		settings->log.is_silent |= plan->reserves_stdout && !settings->log.path;
@@ -217,11 +219,12 @@ static struct error *dispatch(struct invocation *invocation, struct stat_setting
 			return NULL;
 	}
 	settings->records = subcommand == &stat_record_command;
+	settings->reports = subcommand == &stat_report_command;
 	struct error *error = stat_settings_check(settings);
 
 	if (error)
 		return invocation_usage_error(invocation, error);
-	return subcommand == &stat_report_command ? report(settings) : count(settings, invocation);
+	return settings->reports ? report(settings) : count(settings, invocation);
 }
 
 static struct error *run_stat(struct invocation *invocation)

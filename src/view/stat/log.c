@@ -138,8 +138,8 @@ struct error *stat_log_totals(struct stat_log *log, const struct stat_table *tab
 	const struct stat_log_settings *settings = log->settings;
 
 	if (!is_text(settings)) {
-		bool is_stamped =
-			log->intervals && settings->separator && !settings->omits_summary_stamp;
+		bool is_stamped = settings->has_summary && settings->separator &&
+				  !settings->omits_summary_stamp;
 
 		format_rows(log, table, is_stamped ? "summary" : NULL);
 		return flush(log);

@@ -12,6 +12,8 @@ struct stat_log_settings {
 	const char *separator;
 	bool is_json;
 	enum choice groups_digits;
+	// Totals follow the intervals.
+	bool has_summary;
 	bool omits_summary_stamp;
 	bool clears_screen;
 	bool is_silent;
