@@ -123,7 +123,8 @@ static struct error *show(const struct script_command_settings *settings, struct
 	if (settings->header_only)
 		return NULL;
 	TRY(script_print(&settings->script, session, output));
-	TRY(output_flush(output));
+	// Warnings come after the pager, where they are seen.
+	TRY(output_finish(output));
 	session_warn(session);
 	return NULL;
 }

@@ -18,6 +18,7 @@ sources += files(
   'script/fields.c',
   'script/layout.c',
   'script/location.c',
+  'script/metrics.c',
   'script/script.c',
   'script/selection.c',
   'script/source_code.c',

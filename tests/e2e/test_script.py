@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from perfdata import BRANCH_ANY, KERNEL, USUAL_FIELDS, Recording, Sample, Type
+from perfdata import BRANCH_ANY, KERNEL, USUAL_FIELDS, Read, Recording, Sample, Type
 from tools import CORPUS, compile_program, perch, perf, perf_record
 
 RECIPES = {
@@ -181,7 +181,7 @@ def test_relative_times_carry_over_from_batch_to_batch(recorded):
       "cpu addr data_src weight ins_lat iregs uregs phys_addr data_page_size code_page_size tod"
       .split()],
     *[(f"-F +{field}", 129, f"'{field}' field is not supported") for field in
-      "insn insnlen brstackinsn brstackinsnlen callindent synth ipc machine_pid vcpu metric"
+      "insn insnlen brstackinsn brstackinsnlen callindent synth ipc machine_pid vcpu"
       .split()],
     ("-F ip,symoff", 1, "needs the 'sym' field"),
     ("-F srcline", 1, "needs the 'ip' field"),
@@ -239,6 +239,24 @@ def test_memory_and_branch_fields(order):
     options = "-F", "data_src,data_page_size,brstack"
     assert (perch("script", "-i", build(Recording(order)).save(), *options).stdout
             == perf("script", "-i", build(Recording()).save(), *options).stdout)
+
+
+def test_metrics_are_of_the_interval_since_the_last_sample():
+    built = Recording()
+    for name, kind, config in ("cycles", 0, 0), ("instructions", 0, 1), ("task-clock", 1, 1):
+        built.event(name, type=kind, config=config, sample_type=USUAL_FIELDS | Sample.READ,
+                    read_format=Read.GROUP | Read.ID)
+    # Enough samples for some to be split between batches.
+    totals, expected = [0, 0, 0], []
+    for time in range(1, 3000):
+        instructions = 1000 * (1 + time % 5)
+        totals = [total + step for total, step in zip(totals, (2000, instructions, 800))]
+        built.sample(time=time, read=[(total, id, 0) for id, total in enumerate(totals, 1)])
+        expected += ["  100       2000 ", f"  100 {instructions:10} ", "  100        800 ",
+                     "  100 \tmetric:    2.500 GHz",
+                     f"  100 \tmetric: {instructions / 2000:7.2f}  insn per cycle"]
+    text = perch("script", "-i", built.save(), "-F", "tid,period,metric").stdout
+    assert text.splitlines() == expected
 
 
 def test_bpf_output():

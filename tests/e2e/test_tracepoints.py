@@ -36,7 +36,7 @@ def formats():
 
 
 def payload_texts(tool, path):
-    output = tool("script", "-i", path, "-F", "event,trace", "--kallsyms", "/dev/null").stdout
+    output = tool("script", "-i", path, "-F", "event,trace", "--symfs", Path.cwd()).stdout
     return re.split(r"(?m)^ *(?=[\w-]+:\w+: )", output)[1:]
 
 

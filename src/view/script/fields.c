@@ -297,8 +297,9 @@ const struct script_field script_fields[] = {
 				    FROM(DATA_PAGE_SIZE, "--data-page-size") },
 	[SCRIPT_CODE_PAGE_SIZE] = { "code_page_size", print_code_page_size,
 				    FROM(CODE_PAGE_SIZE, "--code-page-size") },
-	// It depends on the thread's previous sample, so it is added as lines are committed.
+	// These two depend on the text of other items, so they are added as lines are committed.
 	[SCRIPT_SRCCODE] = { "srccode", .needs = FIELD(IP) },
+	[SCRIPT_METRIC] = { .name = "metric" },
 
 	[SCRIPT_INSN] = { "insn", NEEDS_DISASSEMBLER },
 	[SCRIPT_INSNLEN] = { "insnlen", NEEDS_DISASSEMBLER },
@@ -309,6 +310,5 @@ const struct script_field script_fields[] = {
 	[SCRIPT_IPC] = { "ipc", NEEDS_TRACE },
 	[SCRIPT_MACHINE_PID] = { "machine_pid", NEEDS_GUEST },
 	[SCRIPT_VCPU] = { "vcpu", NEEDS_GUEST },
-	[SCRIPT_METRIC] = { "metric", .refusal = "script prints each counter's own advance as its period" },
 };
 // clang-format on

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Workers make the text of each batch. Whatever depends on earlier lines is done on the one
-// thread that sees them in order: its history before the work, and source code after it.
+// thread that sees them in order: its history before the work, and source code and metrics after
+// it.
 #include "view/script/script.h"
 
 #include "perfdata/sideband.h"
@@ -8,6 +9,7 @@
 #include "view/record_format.h"
 #include "view/script/event_files.h"
 #include "view/script/line.h"
+#include "view/script/metrics.h"
 #include "view/script/source_code.h"
 
 struct script {
@@ -20,7 +22,7 @@ struct script {
 	u64 shown_types;
 	bool filters_frames;
 	bool needs_history;
-	bool shows_source_code;
+	bool commits_by_item;
 
 	// The rest belongs to the thread that sequences and commits.
 	_Alignas(CACHE_LINE) struct output *output;
@@ -28,7 +30,17 @@ struct script {
 	u8 data_source_width;
 	struct text scratch;
 	struct source_code source_code;
+	struct group_metrics metrics;
 	struct event_files files;
+};
+
+// What a worker leaves in an item's note, in place of its history.
+union text_extent {
+	struct {
+		u32 size;
+		u32 heading_size;
+	};
+	u64 note;
 };
 
 static u64 shown_types(const struct shown_records *shown)
@@ -150,8 +162,9 @@ static void print_fields(field_printer *const *printers, const struct line *line
 }
 
 static struct error *print_item(const struct script *script, struct printer *printer,
-				const struct item *item, struct text *out)
+				const struct item *item, struct text *out, u32 *heading_size)
 {
+	size_t start = out->size;
 	struct sample sample;
 
 	if (!is_shown_type(script, item))
@@ -159,13 +172,15 @@ static struct error *print_item(const struct script *script, struct printer *pri
 	TRY(item_decode(item, &sample));
 	if (!accepts(script, item, &sample))
 		return NULL;
-	struct line line = { script->settings,
-			     script->session,
-			     layout_of(script, item),
-			     item,
-			     &sample,
-			     printer,
-			     out };
+	struct line line = {
+		.settings = script->settings,
+		.session = script->session,
+		.layout = layout_of(script, item),
+		.item = item,
+		.sample = &sample,
+		.printer = printer,
+		.out = out,
+	};
 
 	if (unlikely(!is_sample(item))) {
 		if (!item->event->attr.sample_id_all)
@@ -174,12 +189,12 @@ static struct error *print_item(const struct script *script, struct printer *pri
 		return record_format(&item->record, out);
 	}
 	print_fields(line.layout->heading, &line);
+	*heading_size = out->size - start;
 	print_fields(line.layout->body, &line);
 	text_append_char(out, '\n');
 	return NULL;
 }
 
-// Leaves the length of each item's text in its note.
 static struct error *print_batch(void *context, struct worker *worker, struct batch *batch)
 {
 	const struct script *script = context;
@@ -188,13 +203,17 @@ static struct error *print_batch(void *context, struct worker *worker, struct ba
 	printer->resolver = &worker->resolver;
 	vector_for_each(item, &batch->items) {
 		size_t start = batch->text.size;
+		union text_extent extent = { 0 };
 		struct error *error =
 			script->settings->dumps ?
 				dump_item(script->session->recording, item, &batch->text) :
 				NULL;
 
-		error = error ?: print_item(script, printer, item, &batch->text);
-		item->note = batch->text.size - start;
+		error = error ?:
+				print_item(script, printer, item, &batch->text,
+					   &extent.heading_size);
+		extent.size = batch->text.size - start;
+		item->note = extent.note;
 		if (unlikely(error)) {
 			batch->items.count = item + 1 - batch->items.items;
 			return error;
@@ -205,6 +224,8 @@ static struct error *print_batch(void *context, struct worker *worker, struct ba
 
 static struct error *commit_sample(struct script *script, const struct item *item, const char *text)
 {
+	union text_extent extent = { .note = item->note };
+	u64 fields = layout_of(script, item)->fields;
 	struct text *out = &script->output->text;
 	struct sample sample;
 
@@ -215,8 +236,10 @@ static struct error *commit_sample(struct script *script, const struct item *ite
 		file->sample_count++;
 		out = &file->pending;
 	}
-	text_append(out, text, item->note);
-	if (layout_of(script, item)->fields & FIELD(SRCCODE) && accepts(script, item, &sample)) {
+	text_append(out, text, extent.size);
+	if (fields & FIELD(METRIC) && item->counter_delta)
+		group_metrics_add(&script->metrics, item, text, extent.heading_size, out);
+	if (fields & FIELD(SRCCODE) && accepts(script, item, &sample)) {
 		struct frame frame = task_locate(item->task, sample.cpumode, sample.ip);
 
 		source_code_format(&script->source_code, sample.tid, &frame, out);
@@ -229,14 +252,17 @@ static struct error *commit_batch(void *context, struct batch *batch)
 	struct script *script = context;
 	const char *text = text_string(&batch->text);
 
-	if (!script->shows_source_code && !script->settings->splits_by_event)
+	if (!script->commits_by_item)
 		return output_write(script->output, text, batch->text.size);
 	vector_for_each(item, &batch->items) {
-		if (item->note && item->event && is_sample(item))
+		size_t size = (union text_extent){ .note = item->note }.size;
+
+		group_metrics_advance(&script->metrics, item);
+		if (size && item->event && is_sample(item))
 			TRY(commit_sample(script, item, text));
 		else
-			text_append(&script->output->text, text, item->note);
-		text += item->note;
+			text_append(&script->output->text, text, size);
+		text += size;
 	}
 	return event_files_flush(&script->files) ?: output_flush(script->output);
 }
@@ -252,7 +278,9 @@ static struct error *script_run(struct script *script)
 		TRY(event_files_init(&script->files, recording));
 	script->needs_history = settings->time_since_start || settings->time_since_previous ||
 				event_layouts_show(&script->layouts, FIELD(DATA_SRC));
-	script->shows_source_code = event_layouts_show(&script->layouts, FIELD(SRCCODE));
+	script->commits_by_item =
+		settings->splits_by_event ||
+		event_layouts_show(&script->layouts, FIELD(SRCCODE) | FIELD(METRIC));
 
 	struct consumer consumer = {
 		.context = script,
@@ -268,6 +296,7 @@ static struct error *script_run(struct script *script)
 	};
 	struct error *error = pipeline_run(script->session, &consumer);
 
+	group_metrics_advance(&script->metrics, NULL);
 	return error_first(error, event_files_finish(&script->files, &script->output->text));
 }
 
@@ -300,6 +329,7 @@ struct error *script_print(const struct script_settings *settings, struct sessio
 	free(script.printers);
 	text_deinit(&script.scratch);
 	event_files_deinit(&script.files);
+	group_metrics_deinit(&script.metrics);
 	source_code_deinit(&script.source_code);
 	event_layouts_deinit(&script.layouts);
 	return error;

@@ -63,3 +63,6 @@ static inline bool stat_table_has_cgroups(const struct stat_table *table)
 	}
 	return false;
 }
+
+// Its value and unit, as in the text form.
+void figure_format(const struct figure *figure, struct text *out);

@@ -54,7 +54,7 @@ static void format_lead(const struct stat_rows *rows, const struct stat_row *row
 		text_printf(out, "%4u ", row->cpu_count);
 }
 
-static void format_figure(const struct figure *figure, struct text *out)
+void figure_format(const struct figure *figure, struct text *out)
 {
 	static const struct {
 		int width;
@@ -65,12 +65,19 @@ static void format_figure(const struct figure *figure, struct text *out)
 		[FIGURE_PERCENT] = { 7, "%" },
 		[FIGURE_FINE_PERCENT] = { 8, " %" },
 	};
+
+	text_printf(out, "%*.*f%s %s", styles[figure->style].width, figure_decimals(figure),
+		    figure->value, styles[figure->style].suffix, figure->unit);
+}
+
+static void format_figure(const struct figure *figure, struct text *out)
+{
 	size_t end = out->size + FIGURE_WIDTH;
 
-	if (figure->unit)
-		text_printf(out, " # %*.*f%s %s", styles[figure->style].width,
-			    figure_decimals(figure), figure->value, styles[figure->style].suffix,
-			    figure->unit);
+	if (figure->unit) {
+		text_append_string(out, " # ");
+		figure_format(figure, out);
+	}
 	text_append_repeated(out, ' ', (ptrdiff_t)(end - out->size));
 }
 
