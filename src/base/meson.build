@@ -1,4 +1,5 @@
 sources += files(
+  'key_table.c',
   'pair_table.c',
   'alloc.c',
   'arena.c',

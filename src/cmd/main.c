@@ -2,6 +2,7 @@
 // Reads the options that come before the command's name, and runs the command.
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -151,6 +152,8 @@ int main(int argc, char **argv)
 		.command_line = { argv, argc },
 	};
 
+	// With a fixed threshold, large tables grow in place and go back to the kernel when freed.
+	mallopt(M_MMAP_THRESHOLD, 256 << 10);
 	occupy_closed_streams();
 	output_init(&invocation.output, false);
 	struct error *error = dispatch(&invocation);

@@ -11,10 +11,10 @@ u32 frame_table_add(struct frame_table *table, const struct frame *frame)
 	key.offset = frame->offset;
 	key.cpumode = frame->cpumode;
 	key.is_unwound = frame->is_unwound;
-	return interner_add(&table->frames, &key, sizeof(key));
+	return key_table_add(&table->frames, &key, sizeof(key));
 }
 
 void frame_table_deinit(struct frame_table *table)
 {
-	interner_deinit(&table->frames);
+	key_table_deinit(&table->frames);
 }

@@ -2,7 +2,7 @@
 // A frame is a place in a module, whatever address some process had it at.
 #pragma once
 
-#include "base/interner.h"
+#include "base/key_table.h"
 #include "base/options.h"
 #include "binary/module.h"
 
@@ -18,7 +18,7 @@ struct frame {
 
 // Numbers frames 0, 1, 2, ... For one thread at a time; a zeroed table is empty.
 struct frame_table {
-	struct interner frames;
+	struct key_table frames;
 };
 
 u32 frame_table_add(struct frame_table *table, const struct frame *frame);
@@ -26,12 +26,12 @@ void frame_table_deinit(struct frame_table *table);
 
 static inline const struct frame *frame_table_get(const struct frame_table *table, u32 id)
 {
-	return interner_key(&table->frames, id);
+	return key_table_get(&table->frames, id, sizeof(struct frame));
 }
 
 static inline size_t frame_table_count(const struct frame_table *table)
 {
-	return table->frames.keys.count;
+	return table->frames.count;
 }
 
 // NULL if it has none.

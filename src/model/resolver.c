@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/resolver.h"
 
-#define RECENT_BITS 13
+#define RECENT_BITS 14
+#define TAG_SERIAL_BITS 28
 
 // A direct-mapped cache in front of the mapping tree and the frame table.
 struct recent_address {
 	u64 address;
-	// The mappings' serial and the way the address was met. Never zero.
-	u64 tag;
 	struct module *module;
 	u64 offset;
 	u32 frame;
+	// The mappings' serial and the way the address was met. Zero matches nothing.
+	u32 tag;
 };
 
 struct unwind_context {
@@ -78,7 +79,7 @@ static inline const struct recent_address *resolve(struct resolver *resolver,
 
 	if (unlikely(entry->address != address || entry->tag != tag)) {
 		entry->address = address;
-		entry->tag = tag;
+		entry->tag = serial >> TAG_SERIAL_BITS ? 0 : tag;
 		look_up(resolver, task, cpumode, is_unwound, entry);
 	}
 	return entry;

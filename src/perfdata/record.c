@@ -10,16 +10,41 @@ struct chunk *chunk_create(const struct chunk *shape)
 
 	*chunk = *shape;
 	chunk->references = 1;
+	if (chunk->previous)
+		chunk->previous->next = chunk;
 	return chunk;
+}
+
+static void drop_pages(u8 *start, const u8 *end)
+{
+	start -= (uintptr_t)start % getpagesize();
+	madvise(start, end - start, MADV_DONTNEED);
 }
 
 void chunk_evict(const struct chunk *chunk)
 {
-	if (chunk->kind != CHUNK_MAPPED)
-		return;
-	size_t slack = (uintptr_t)chunk->data % getpagesize();
+	if (chunk->kind == CHUNK_MAPPED)
+		drop_pages(chunk->data, chunk->data + chunk->size);
+}
 
-	madvise(chunk->data - slack, chunk->size + slack, MADV_DONTNEED);
+// A fault in this chunk may have mapped pages of neighbours that had already gone, and nobody
+// else would drop those.
+static void unlink_mapped(struct chunk *chunk)
+{
+	struct chunk *previous = chunk->previous, *next = chunk->next;
+	u8 *start = chunk->data - MIN(chunk->file_offset, (u64)LARGEST_FOLIO);
+	u8 *end = chunk->data + chunk->size;
+
+	if (previous) {
+		previous->next = next;
+		start = MAX(start, MIN(previous->data + previous->size, chunk->data));
+	}
+	if (next) {
+		next->previous = previous;
+		end = next->data - end > (ptrdiff_t)LARGEST_FOLIO ? end + LARGEST_FOLIO :
+								    next->data;
+	}
+	drop_pages(start, end);
 }
 
 void chunk_release(struct chunk *chunk)
@@ -27,7 +52,7 @@ void chunk_release(struct chunk *chunk)
 	if (!chunk || --chunk->references)
 		return;
 	if (chunk->kind == CHUNK_MAPPED)
-		chunk_evict(chunk);
+		unlink_mapped(chunk);
 	else
 		free(chunk->data);
 	free(chunk);

@@ -23,12 +23,16 @@ struct chunk {
 	// The byte order is not the host's.
 	bool swap;
 	const char *file_name;
+
 	// Where `data` is in the file, or where the compressed record that began it is.
 	u64 file_offset;
 	// On a line of its own, as it changes while other threads read the rest.
 	_Alignas(CACHE_LINE) u32 references;
 	// For whoever holds references, to tell whether it has one to this chunk yet.
 	u64 last_holder;
+	// For CHUNK_MAPPED, the nearest chunks of the file that are still held.
+	struct chunk *previous;
+	struct chunk *next;
 };
 
 struct record {
@@ -43,6 +47,9 @@ struct record {
 	u16 misc;
 	u16 size;
 };
+
+// The most that one page fault maps of a file. Mapped chunks end at multiples of it.
+#define LARGEST_FOLIO ((size_t)2 << 20)
 
 // Copies `shape`, and gives the copy one reference.
 struct chunk *chunk_create(const struct chunk *shape);

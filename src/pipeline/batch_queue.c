@@ -158,7 +158,8 @@ static void hand_over(struct batch_queue *queue)
 struct error *batch_queue_submit(struct batch_queue *queue)
 {
 	hand_over(queue);
-	if (queue->thread_count + 1 < queue->session->jobs && queue->consumer->work)
+	if (queue->thread_count + 1 + queue->session->is_preloading < queue->session->jobs &&
+	    queue->consumer->work)
 		start_thread(queue);
 	pthread_cond_signal(&queue->has_work);
 	return catch_up(queue, queue->slot_count - 1);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "pipeline/orderer.h"
 
-// Of a longer backlog, a mapped file's pages are given back until their turn comes.
-#define RESIDENT_BACKLOG ((u64)4 << 20)
+// Beyond this much backlog, a mapped file's pages are given back until their turn comes, at the
+// price of mapping them twice.
+#define RESIDENT_BACKLOG ((u64)14 << 20)
 // Piped or compressed data cannot be given back. If no round ends within this much of it, the
 // older half is released regardless.
 #define LARGEST_COPIED_BACKLOG ((u64)1 << 30)
@@ -38,6 +39,7 @@ static void close_run(struct orderer *orderer)
 		return;
 	orderer->open.chunk = NULL;
 	orderer->backlog += run.end - run.next;
+	orderer->resident_backlog += run.is_resident ? run.end - run.next : 0;
 	orderer->highest_time = MAX(orderer->highest_time, orderer->open_last_time);
 	vector_push(&orderer->runs, run);
 
@@ -71,6 +73,7 @@ static inline bool release_one(struct orderer *orderer, struct record *record)
 		return false;
 	recording_revisit(orderer->recording, first->chunk, first->next, record);
 	orderer->backlog -= record->size;
+	orderer->resident_backlog -= first->is_resident ? record->size : 0;
 	orderer->late_count += record->time < orderer->last_time;
 	orderer->last_time = MAX(orderer->last_time, record->time);
 
@@ -103,14 +106,18 @@ static void open_run(struct orderer *orderer, const struct record *record)
 	const struct chunk *previous = orderer->open.chunk;
 
 	close_run(orderer);
-	if (previous && previous != record->chunk && orderer->backlog > RESIDENT_BACKLOG)
-		chunk_evict(previous);
+	if (previous != record->chunk) {
+		if (previous && !orderer->open.is_resident)
+			chunk_evict(previous);
+		orderer->open.is_resident = orderer->resident_backlog < RESIDENT_BACKLOG;
+	}
 	orderer->open = (struct run){
 		.time = record->time,
 		.number = orderer->open.number + 1,
 		.next = record->data,
 		.end = record->data,
 		.chunk = chunk_retain(record->chunk),
+		.is_resident = orderer->open.is_resident,
 	};
 }
 

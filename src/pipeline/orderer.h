@@ -14,6 +14,8 @@ struct run {
 	const u8 *next;
 	const u8 *end;
 	struct chunk *chunk;
+	// Its chunk stays in memory until its turn.
+	bool is_resident;
 };
 
 struct orderer {
@@ -24,8 +26,9 @@ struct orderer {
 	// The run being extended, if its chunk is set.
 	struct run open;
 	u64 open_last_time;
-	// The bytes in all runs.
+	// The bytes in all runs, and in the resident ones.
 	u64 backlog;
+	u64 resident_backlog;
 	u64 highest_time;
 	u64 highest_time_of_last_round;
 

@@ -21,12 +21,13 @@ struct sequencer {
 	// Once work or a commit has failed, nothing more is sent.
 	bool has_consumer_failed;
 
+	// Counted here, because the workers read the session all the time.
+	u64 sample_count;
 	bool is_switched_off;
 	struct deferred_samples deferred;
 	// The last value of each counter that samples read, numbered by `counters`.
 	struct interner counters;
 	struct u64_list counter_values;
-	bool may_preload_kernel;
 };
 
 static struct error *note_failure(struct sequencer *sequencer, struct error *error)
@@ -146,13 +147,8 @@ static inline struct error *take_sample(struct sequencer *sequencer, struct item
 		sequencer->session->anomalies.unknown_samples++;
 		return sequencer->consumer->wants_plain_samples ? emit(sequencer, item) : NULL;
 	}
-	sequencer->session->sample_count++;
+	sequencer->sample_count++;
 	item->task = task_of(sequencer, record);
-	if (unlikely(sequencer->may_preload_kernel) &&
-	    record_cpumode(record) == PERF_RECORD_MISC_KERNEL) {
-		session_preload_kernel(sequencer->session);
-		sequencer->may_preload_kernel = false;
-	}
 	if (sequencer->consumer->wants_plain_samples)
 		return emit(sequencer, item);
 	if (unlikely(filter->has_switches) &&
@@ -188,6 +184,8 @@ static struct error *take_other(struct sequencer *sequencer, struct item *item)
 	const struct record *record = &item->record;
 
 	TRY(machine_apply(&session->machine, record));
+	if (sequencer->consumer->wants_symbols)
+		session_preload_kernel(session);
 	TRY(count_anomalies(&session->anomalies, record));
 	if (record->type == RECORD_CALLCHAIN_DEFERRED)
 		TRY(take_deferred_callchain(sequencer, record));
@@ -247,7 +245,7 @@ struct error *pipeline_run(struct session *session, const struct consumer *consu
 		.session = session,
 		.consumer = consumer,
 		.is_switched_off = session->filter.switch_on != NULL,
-		.may_preload_kernel = consumer->wants_symbols && session->jobs > 1,
+
 	};
 
 	orderer_init(&sequencer.orderer, session->recording, consumer->wants_file_order);
@@ -260,6 +258,7 @@ struct error *pipeline_run(struct session *session, const struct consumer *consu
 	// A batch's error concerns an earlier record than the sequencer's does.
 	error = error_first(finish(&sequencer), error);
 
+	session->sample_count = sequencer.sample_count;
 	session->anomalies.late_records = sequencer.orderer.late_count;
 	progress_finish(&sequencer.progress);
 	batch_queue_deinit(&sequencer.queue);

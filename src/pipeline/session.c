@@ -75,7 +75,7 @@ void session_close(struct session *session)
 {
 	if (!session)
 		return;
-	if (session->is_preloading)
+	if (session->has_preloader)
 		pthread_join(session->preloader, NULL);
 	for (unsigned i = 0; i < session->jobs; i++)
 		resolver_deinit(&session->workers[i].resolver);
@@ -87,20 +87,37 @@ void session_close(struct session *session)
 	free(session);
 }
 
-static void *load_symbols(void *module)
+static void *load_kernel_symbols(void *argument)
 {
-	module_load_symbols(module);
+	struct session *session = argument;
+
+	module_load_symbols(session->preloaded);
+	session->is_preloading = false;
 	return NULL;
+}
+
+static bool samples_kernel(const struct recording *recording)
+{
+	vector_for_each(event, &recording->events) {
+		if (!(*event)->attr.exclude_kernel)
+			return true;
+	}
+	return false;
 }
 
 // The kernel takes tens of milliseconds to list its symbols, so it pays to ask early.
 void session_preload_kernel(struct session *session)
 {
-	struct module *kernel = session->machine.kernel;
-
-	if (kernel && !session->is_preloading)
-		session->is_preloading =
-			!pthread_create(&session->preloader, NULL, load_symbols, kernel);
+	if (session->preloaded || !session->machine.kernel)
+		return;
+	session->preloaded = session->machine.kernel;
+	if (session->jobs == 1 || !samples_kernel(session->recording))
+		return;
+	session->is_preloading = true;
+	session->has_preloader =
+		!pthread_create(&session->preloader, NULL, load_kernel_symbols, session);
+	if (!session->has_preloader)
+		session->is_preloading = false;
 }
 
 void session_warn(const struct session *session)

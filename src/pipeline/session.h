@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "model/machine.h"
 #include "model/resolver.h"
@@ -54,8 +55,11 @@ struct session {
 	u64 sample_count;
 	struct anomalies anomalies;
 
-	bool is_preloading;
+	struct module *preloaded;
+	bool has_preloader;
 	pthread_t preloader;
+	// Meanwhile it counts as one of the jobs.
+	atomic_bool is_preloading;
 };
 
 // The strings in `settings` must outlive the session.
@@ -63,7 +67,7 @@ struct error *session_open(const struct session_settings *settings, struct sessi
 	MUST_CHECK;
 void session_close(struct session *session);
 
-// Starts loading the kernel's symbols on a thread of their own.
+// Starts loading the kernel's symbols on a thread of their own, once, if they may be needed.
 void session_preload_kernel(struct session *session);
 // After the pipeline has run: warns of a cut or unfinished file, lost records and the like.
 void session_warn(const struct session *session);

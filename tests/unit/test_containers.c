@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/interner.h"
+#include "base/key_table.h"
 #include "base/map.h"
+#include "base/pair_table.h"
 #include "unit.h"
 
 static void map_agrees_with_an_array(void **state)
@@ -48,10 +50,34 @@ static void interner_numbers_keys_in_order_and_never_moves_them(void **state)
 	interner_deinit(&interner);
 }
 
+static void tables_of_fixed_keys_number_them_as_the_interner_does(void **state)
+{
+	struct interner interner = { 0 };
+	struct key_table keys = { 0 };
+	struct pair_table pairs = { 0 };
+	u64 seed = 1;
+
+	for (int round = 0; round < 50000; round++) {
+		struct pair pair = { random_below(&seed, 100), 0 };
+
+		pair.second = random_below(&seed, 200);
+		u32 id = interner_add(&interner, &pair, sizeof(pair));
+
+		assert_int_equal(key_table_add(&keys, &pair, sizeof(pair)), id);
+		assert_int_equal(pair_table_add(&pairs, pair.first, pair.second), id);
+		assert_memory_equal(key_table_get(&keys, id, sizeof(pair)), &pairs.items[id],
+				    sizeof(pair));
+	}
+	interner_deinit(&interner);
+	key_table_deinit(&keys);
+	pair_table_deinit(&pairs);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(map_agrees_with_an_array),
+		cmocka_unit_test(tables_of_fixed_keys_number_them_as_the_interner_does),
 		cmocka_unit_test(interner_numbers_keys_in_order_and_never_moves_them),
 	};
 

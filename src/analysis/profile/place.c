@@ -3,7 +3,8 @@
 
 void place_table_deinit(struct place_table *table)
 {
-	interner_deinit(&table->places);
+	key_table_deinit(&table->places);
+	vector_deinit(&table->module_names);
 	interner_deinit(&table->strings);
 }
 
@@ -55,9 +56,14 @@ static const char *describe_module(struct place_table *table, const struct modul
 {
 	if (!module)
 		return NULL;
-	return interner_add_string(&table->strings, table->settings->has_full_module_paths ?
-							    module->identity.path :
-							    module->name);
+	vector_extend_to(&table->module_names, module->index + 1);
+	const char **known = &table->module_names.items[module->index];
+	const char *name =
+		table->settings->has_full_module_paths ? module->identity.path : module->name;
+
+	if (!*known)
+		*known = interner_add_string(&table->strings, name);
+	return *known;
 }
 
 struct place place_describe(struct place_table *table, const struct frame_names *names,
@@ -96,7 +102,7 @@ struct place place_describe(struct place_table *table, const struct frame_names 
 
 u32 place_table_add(struct place_table *table, const struct place *place)
 {
-	return interner_add(&table->places, place, sizeof(*place));
+	return key_table_add(&table->places, place, sizeof(*place));
 }
 
 int compare_names(const char *a, const char *b)

@@ -40,8 +40,10 @@ struct frame_names {
 struct place_table {
 	const struct session *session;
 	const struct profile_settings *settings;
-	struct interner places;
+	struct key_table places;
 	struct interner strings;
+	// By module index: its entry of `strings`, once known.
+	VECTOR(const char *) module_names;
 };
 
 void place_table_deinit(struct place_table *table);
@@ -55,7 +57,7 @@ u32 place_table_add(struct place_table *table, const struct place *place);
 
 static inline const struct place *place_table_get(const struct place_table *table, u32 id)
 {
-	return interner_key(&table->places, id);
+	return key_table_get(&table->places, id, sizeof(struct place));
 }
 
 // NULL if it has no symbol.

@@ -269,13 +269,18 @@ struct error *tally_session(struct session *session, const struct profile_settin
 		job.tallies[i].totals =
 			xcalloc_aligned(session->recording->events.count, sizeof(struct weight));
 	}
-	return pipeline_run(
+	struct error *error = pipeline_run(
 		session, &(struct consumer){
 				 .context = &job,
 				 .wants_symbols = facts & FACT_FUNCTION || settings->wants_graphs,
 				 .progress_label = "Reading samples",
 				 .work = tally_batch,
 			 });
+	for (unsigned i = 0; i < session->jobs; i++) {
+		pair_table_drop_index(&job.tallies[i].nodes);
+		pair_table_drop_index(&job.tallies[i].buckets);
+	}
+	return error;
 }
 
 void tally_deinit(struct tally *tally)

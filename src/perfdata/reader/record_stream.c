@@ -23,26 +23,31 @@ static void window_advance(struct record_stream *stream, struct window *window,
 		.kind = kind,
 		.swap = stream->swap,
 		.file_name = stream->file->name,
+
 		.file_offset = file_offset,
 	};
 	size_t filled = size;
 
 	if (kind == CHUNK_MAPPED) {
 		shape.data = (u8 *)stream->file->mapped.data + file_offset;
+		shape.previous = window->chunk;
 	} else {
 		shape.data = xmalloc(size);
 		filled = window->chunk ? window_size(window) : 0;
 		if (filled)
 			memcpy(shape.data, window->position, filled);
 	}
-	chunk_release(window->chunk);
+	struct chunk *left = window->chunk;
+
 	*window = (struct window){ chunk_create(&shape), shape.data, shape.data + filled };
+	chunk_release(left);
 }
 
 static void map_window(struct record_stream *stream, u64 offset, size_t needed)
 {
-	window_advance(stream, &stream->plain, CHUNK_MAPPED, offset,
-		       MIN(MAX(needed, CHUNK_SIZE), stream->limit - offset));
+	window_advance(
+		stream, &stream->plain, CHUNK_MAPPED, offset,
+		MIN(MAX(needed, LARGEST_FOLIO - offset % LARGEST_FOLIO), stream->limit - offset));
 }
 
 void record_stream_init(struct record_stream *stream, struct input_file *file, bool swap, u64 start,

@@ -2,6 +2,7 @@
 // The srccode field: a sample's line of source code, unless its thread was last seen there too.
 #pragma once
 
+#include "base/interner.h"
 #include "base/map.h"
 #include "model/frame.h"
 
