@@ -5,7 +5,8 @@
 
 #include "base/vector.h"
 
-#define KEYS_PER_BLOCK 2048
+// Enough for a block to be mapped by itself, and so to be given back when it is freed.
+#define KEYS_PER_BLOCK 16384
 
 struct key_table {
 	VECTOR(u8 *) blocks;

@@ -3,7 +3,7 @@
 
 // Beyond this much backlog, a mapped file's pages are given back until their turn comes, at the
 // price of mapping them twice.
-#define RESIDENT_BACKLOG ((u64)14 << 20)
+#define RESIDENT_BACKLOG ((u64)8 << 20)
 // Piped or compressed data cannot be given back. If no round ends within this much of it, the
 // older half is released regardless.
 #define LARGEST_COPIED_BACKLOG ((u64)1 << 30)
