@@ -35,12 +35,25 @@ struct error *stop_signals_init(struct stop_signals *signals)
 	return NULL;
 }
 
+void stop_signals_watch_usr2(struct stop_signals *signals)
+{
+	sigset_t watched;
+
+	sigemptyset(&watched);
+	sigaddset(&watched, SIGUSR2);
+	sigprocmask(SIG_BLOCK, &watched, NULL);
+	sigorset(&watched, &watched, &signals->stopping);
+	sigaddset(&watched, SIGCHLD);
+	signalfd(signals->fd, &watched, 0);
+}
+
 int stop_signals_check(struct stop_signals *signals)
 {
 	struct signalfd_siginfo info;
 
 	while (read(signals->fd, &info, sizeof(info)) == sizeof(info)) {
-		if (info.ssi_signo == SIGCHLD)
+		signals->has_usr2 |= info.ssi_signo == SIGUSR2;
+		if (!sigismember(&signals->stopping, info.ssi_signo))
 			continue;
 		signals->received = info.ssi_signo;
 		signals->is_from_terminal = info.ssi_code == SI_KERNEL;

@@ -13,11 +13,14 @@ struct stop_signals {
 	int received;
 	// It came from the terminal, and so reached the workload too.
 	bool is_from_terminal;
+	// SIGUSR2 has come, if it is watched. For the caller to clear.
+	bool has_usr2;
 	sigset_t stopping;
 };
 
 // From here on, a write to a closed pipe or past the file size limit is an error, not a signal.
 struct error *stop_signals_init(struct stop_signals *signals) MUST_CHECK;
+void stop_signals_watch_usr2(struct stop_signals *signals);
 // Takes in the signals that have come, and returns `received`.
 int stop_signals_check(struct stop_signals *signals);
 // A further signal has its usual effect.

@@ -21,6 +21,7 @@ sources += files(
   'pmu.c',
   'procfs.c',
   'ring.c',
+  'sample_clock.c',
   'sample_names.c',
   'sysfs.c',
   'target.c',

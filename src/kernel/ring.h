@@ -21,7 +21,9 @@ struct ring {
 };
 
 // `pages` is a power of two. The error's code is EPERM if that passes the locked-memory limit.
-struct error *ring_map(struct ring *ring, int event_fd, size_t pages) MUST_CHECK;
+// With `is_overwritten`, the event must write backward.
+struct error *ring_map(struct ring *ring, int event_fd, size_t pages, bool is_overwritten)
+	MUST_CHECK;
 void ring_unmap(struct ring *ring);
 
 // Starts a batch of the records that are there now, so that a busy ring cannot hold its reader
@@ -29,3 +31,7 @@ void ring_unmap(struct ring *ring);
 bool ring_begin_batch(struct ring *ring);
 // The batch's next record, valid until the next call; NULL at its end.
 const struct perf_event_header *ring_next(struct ring *ring);
+
+// For a ring that is overwritten, in place of batches: replaces `records` with those that have come
+// since the last snapshot and are still there, oldest first.
+void ring_snapshot(struct ring *ring, int event_fd, struct text *records);

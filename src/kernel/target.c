@@ -2,6 +2,9 @@
 #include "kernel/target.h"
 
 #include <limits.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/map.h"
 #include "base/parse.h"
@@ -79,6 +82,27 @@ static struct error *add_tasks(struct target *target, const char *list, bool who
 	return NULL;
 }
 
+// /proc gives a process that its user may not inspect to root, so those are left out too.
+static struct error *add_processes_of_user(struct target *target)
+{
+	const struct passwd *account = getpwnam(target->user);
+	AUTO_VECTOR struct u32_list pids = { 0 };
+	u64 uid = account ? account->pw_uid : 0;
+
+	if (!account && !parse_u64(target->user, &uid))
+		return error_create("there is no user '%s'", target->user);
+	procfs_list_processes(&pids);
+	vector_for_each(pid, &pids) {
+		AUTO_FREE char *path = xasprintf("/proc/%u/status", *pid);
+		struct stat status;
+
+		if (*pid != (u32)getpid() && !stat(path, &status) && status.st_uid == uid)
+			add_process(target, *pid);
+	}
+	return target->threads.count ? NULL :
+				       error_create("user %s has no processes", target->user);
+}
+
 // A thread that is named twice must not be counted twice.
 static void drop_repeated_threads(struct target *target)
 {
@@ -94,8 +118,11 @@ static void drop_repeated_threads(struct target *target)
 
 static struct error *resolve_tasks(struct target *target)
 {
-	if (target->all_cpus || target->cpu_list)
-		warning_report("-p and -t override -a and -C");
+	if ((target->all_cpus || target->cpu_list) && !target->quiet)
+		warning_report("%s -a and -C",
+			       target->user ? "-u overrides" : "-p and -t override");
+	if (target->user)
+		return add_processes_of_user(target);
 	TRY(add_tasks(target, target->pid_list, true));
 	TRY(add_tasks(target, target->tid_list, false));
 	drop_repeated_threads(target);
@@ -104,7 +131,7 @@ static struct error *resolve_tasks(struct target *target)
 
 struct error *target_resolve(struct target *target, bool has_workload, bool per_cpu)
 {
-	if (target->pid_list || target->tid_list) {
+	if (target->pid_list || target->tid_list || target->user) {
 		target->kind = TARGET_TASKS;
 		TRY(resolve_tasks(target));
 	} else if (target->cpu_list) {

@@ -15,6 +15,9 @@ struct target {
 	const char *tid_list;
 	bool all_cpus;
 	const char *cpu_list;
+	// A name or a number: all the processes that the user runs now.
+	const char *user;
+	bool quiet;
 
 	// The rest is set by target_resolve().
 	enum target_kind kind;

@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "perfdata/directory.h"
 #include "perfdata/format.h"
 
 static bool stdout_is_pipe(void)
@@ -46,44 +47,88 @@ static struct error *open_special(struct destination *destination)
 	return NULL;
 }
 
-static struct error *open_staged(struct destination *destination)
+static struct error *creation_failure(const struct destination *destination)
+{
+	return error_hint(error_from_errno(errno, "cannot create %s", destination->name),
+			  "Choose another place with -o.");
+}
+
+static struct error *open_staged(struct destination *destination, bool is_directory)
 {
 	// Through a symbolic link, it is the file that is replaced, not the link.
 	destination->path = realpath(destination->name, NULL) ?: xstrdup(destination->name);
-	char *staging_path = xasprintf("%s.XXXXXX", destination->path);
+	AUTO_FREE char *staging_path = xasprintf("%s.XXXXXX", destination->path);
 
-	destination->fd = mkostemp(staging_path, O_CLOEXEC);
-	if (destination->fd < 0) {
-		struct error *error =
-			error_from_errno(errno, "cannot create %s", destination->name);
-
-		free(staging_path);
-		return error_hint(error, "Choose another place with -o.");
-	}
-	destination->staging_path = staging_path;
+	if (is_directory ? !mkdtemp(staging_path) :
+			   (destination->fd = mkostemp(staging_path, O_CLOEXEC)) < 0)
+		return creation_failure(destination);
+	destination->staging_path = xstrdup(staging_path);
 	return NULL;
+}
+
+static struct error *choose_name(struct destination *destination, const char *name)
+{
+	*destination = (struct destination){ .fd = -1, .name = name ?: "perf.data" };
+	return *destination->name ? NULL : error_create("the output file's name is empty");
+}
+
+static bool is_replaceable(const char *name, const struct stat *status)
+{
+	AUTO_FREE char *path = realpath(name, NULL);
+
+	return S_ISREG(status->st_mode) || (path && directory_is_recording(path));
 }
 
 struct error *destination_open(struct destination *destination, const char *name)
 {
 	struct stat status;
 
-	name = name ?: (stdout_is_pipe() ? "-" : "perf.data");
-	*destination = (struct destination){ .fd = -1, .name = name };
-	if (!*name)
-		return error_create("the output file's name is empty");
+	TRY(choose_name(destination, !name && stdout_is_pipe() ? "-" : name));
+	name = destination->name;
 	if (!strcmp(name, "-"))
 		return open_stdout(destination);
 	if (stat(name, &status))
-		return open_staged(destination);
+		return open_staged(destination, false);
 	if (!S_ISCHR(status.st_mode) && is_same_file_as_stdout(&status))
 		return open_stdout(destination);
-	return S_ISREG(status.st_mode) ? open_staged(destination) : open_special(destination);
+	return is_replaceable(name, &status) ? open_staged(destination, false) :
+					       open_special(destination);
 }
 
-static bool is_unfinished_recording(const char *path)
+static struct error *create_member(const struct destination *directory, const char *member, int *fd)
 {
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+	AUTO_FREE char *path = xasprintf("%s/%s", directory->staging_path, member);
+
+	*fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	return *fd < 0 ? creation_failure(directory) : NULL;
+}
+
+struct error *destination_open_directory(struct destination *destination, const char *name)
+{
+	struct stat status;
+
+	TRY(choose_name(destination, name));
+	name = destination->name;
+	if (!strcmp(name, "-") || (!stat(name, &status) && !is_replaceable(name, &status)))
+		return error_create(
+			"this recording is a directory, which cannot take the place of '%s'\nGive -o a new name.",
+			name);
+	TRY(open_staged(destination, true));
+	return create_member(destination, DIRECTORY_HEADER_FILE, &destination->fd);
+}
+
+struct error *destination_open_member(struct destination *destination,
+				      const struct destination *directory, const char *member)
+{
+	*destination = (struct destination){ .name = directory->name };
+	return create_member(directory, member, &destination->fd);
+}
+
+static bool is_unfinished_recording(const char *path, bool is_directory)
+{
+	AUTO_FREE char *file =
+		xasprintf("%s%s", path, is_directory ? "/" DIRECTORY_HEADER_FILE : "");
+	AUTO_CLOSE int fd = open(file, O_RDONLY | O_CLOEXEC);
 	struct file_header header;
 
 	return fd >= 0 && read(fd, &header, sizeof(header)) == sizeof(header) &&
@@ -104,7 +149,7 @@ static void remove_in_background(struct destination *destination, const char *pa
 
 	if (fd < 0)
 		return;
-	unlink(path);
+	recording_remove(path);
 	destination->has_releaser =
 		!pthread_create(&destination->releaser, NULL, close_descriptor, (void *)fd);
 	if (!destination->has_releaser)
@@ -116,11 +161,11 @@ static struct error *set_earlier_file_aside(struct destination *destination)
 	const char *path = destination->path;
 	struct stat status;
 
-	if (stat(path, &status) || !status.st_size)
+	if (stat(path, &status) || (S_ISREG(status.st_mode) && !status.st_size && !unlink(path)))
 		return NULL;
 	// Otherwise two tries on a full disk would push out the last good recording.
-	AUTO_FREE char *aside =
-		xasprintf("%s.%s", path, is_unfinished_recording(path) ? "unfinished" : "old");
+	bool is_unfinished = is_unfinished_recording(path, S_ISDIR(status.st_mode));
+	AUTO_FREE char *aside = xasprintf("%s.%s", path, is_unfinished ? "unfinished" : "old");
 
 	remove_in_background(destination, aside);
 	return rename(path, aside) ? error_from_errno(errno, "cannot move %s to %s", path, aside) :
@@ -147,7 +192,7 @@ struct error *destination_close(struct destination *destination)
 	if (destination->fd >= 0 && close(destination->fd))
 		error = error_from_errno(errno, "cannot write to %s", destination->name);
 	if (destination->staging_path)
-		unlink(destination->staging_path);
+		recording_remove(destination->staging_path);
 	if (destination->has_releaser)
 		pthread_join(destination->releaser, NULL);
 	free(destination->staging_path);

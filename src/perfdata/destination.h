@@ -15,7 +15,7 @@ struct destination {
 	bool is_stdout;
 	// For messages. "-" is standard output.
 	const char *name;
-	// Of a regular file: its final path, and until the commit its present one.
+	// Of a regular file or a directory: its final path, and until the commit its present one.
 	char *path;
 	char *staging_path;
 	// Gives back the space of the recording that the commit dropped.
@@ -26,6 +26,13 @@ struct destination {
 // `name` is the value of -o, and must outlive the destination. NULL means standard output if that
 // is a pipe, and otherwise perf.data. Needs destination_close() even after an error.
 struct error *destination_open(struct destination *destination, const char *name) MUST_CHECK;
+// As destination_open(), for the directory form. The descriptor is that of its header file.
+struct error *destination_open_directory(struct destination *destination, const char *name)
+	MUST_CHECK;
+// Creates the file `member` in a directory that has not been committed.
+struct error *destination_open_member(struct destination *destination,
+				      const struct destination *directory, const char *member)
+	MUST_CHECK;
 // Gives the file its name. A file already there becomes NAME.old, or NAME.unfinished if it is a
 // recording that was cut short.
 struct error *destination_commit(struct destination *destination) MUST_CHECK;

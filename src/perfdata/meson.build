@@ -1,5 +1,7 @@
 sources += files(
+  'compressor.c',
   'destination.c',
+  'directory.c',
   'event.c',
   'feature/build_ids.c',
   'feature/codec.c',

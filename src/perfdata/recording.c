@@ -4,8 +4,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include "base/parse.h"
+#include "perfdata/directory.h"
 #include "perfdata/reader/file_header.h"
 #include "perfdata/reader/preamble.h"
 #include "perfdata/sample.h"
@@ -30,10 +31,7 @@ static struct error *add_member(struct recording *recording, const char *directo
 
 static int is_data_part(const struct dirent *entry)
 {
-	u64 number;
-
-	return starts_with(entry->d_name, "data.") &&
-	       parse_u64(entry->d_name + strlen("data."), &number);
+	return directory_is_part_name(entry->d_name);
 }
 
 static struct error *open_files(struct recording *recording, const char *path, bool force)
@@ -43,8 +41,13 @@ static struct error *open_files(struct recording *recording, const char *path, b
 
 	if (count < 0)
 		return add_file(recording, path, force);
-	struct error *error = add_member(recording, path, "data", force);
+	struct error *error = add_member(recording, path, DIRECTORY_HEADER_FILE, force);
 
+	recording->kallsyms_path = xasprintf("%s/" DIRECTORY_KERNEL_FOLDER "/kallsyms", path);
+	if (access(recording->kallsyms_path, F_OK)) {
+		free(recording->kallsyms_path);
+		recording->kallsyms_path = NULL;
+	}
 	for (int i = 0; i < count; i++) {
 		error = error ?: add_member(recording, path, parts[i]->d_name, force);
 		free(parts[i]);
@@ -127,6 +130,7 @@ void recording_close(struct recording *recording)
 	vector_for_each(file, &recording->files)
 		input_file_close(file);
 	vector_deinit(&recording->files);
+	free(recording->kallsyms_path);
 	free(recording);
 }
 

@@ -17,6 +17,8 @@ struct recording {
 	bool is_pipe;
 	// The first has the header; the others are a directory's data.N.
 	VECTOR(struct input_file) files;
+	// The kernel's symbols that a directory keeps, or NULL.
+	char *kallsyms_path;
 	// The recorder never finished the file, or the file has lost its end.
 	bool is_unfinished;
 	bool is_cut;

@@ -126,15 +126,51 @@ struct error *writer_begin(struct writer *writer, const struct destination *dest
 	return writer_flush(writer);
 }
 
-struct error *writer_flush(struct writer *writer)
+void writer_begin_part(struct writer *writer, const struct destination *destination,
+		       const struct event_table *events)
 {
-	size_t size = writer->pending.size;
+	*writer = (struct writer){ .destination = destination, .events = events };
+}
 
-	writer->pending.size = 0;
-	TRY(file_write_all(writer->destination->fd, writer->pending.data, size,
-			   writer->destination->name));
+static struct error *send_bytes(struct writer *writer, struct text *bytes)
+{
+	size_t size = bytes->size;
+
+	bytes->size = 0;
+	TRY(file_write_all(writer->destination->fd, bytes->data, size, writer->destination->name));
 	writer->bytes_written += size;
 	return NULL;
+}
+
+struct error *writer_compress(struct writer *writer, u32 level)
+{
+	TRY(writer_flush(writer));
+	return compressor_init(&writer->compressor, level);
+}
+
+// The marker stays uncompressed, which is where readers look for it.
+static struct error *send_records(struct writer *writer, bool ends_round)
+{
+	struct text *bytes = &writer->pending;
+
+	if (writer->compressor.stream) {
+		bytes = &writer->compressed;
+		TRY(compressor_pack(&writer->compressor, &writer->pending, bytes));
+		writer->pending.size = 0;
+	}
+	if (ends_round)
+		record_put_marker(bytes, RECORD_FINISHED_ROUND);
+	return send_bytes(writer, bytes);
+}
+
+struct error *writer_flush(struct writer *writer)
+{
+	return send_records(writer, false);
+}
+
+struct error *writer_end_round(struct writer *writer)
+{
+	return send_records(writer, true);
 }
 
 static void put_feature_sections(struct writer *writer)
@@ -178,7 +214,7 @@ struct error *writer_finish(struct writer *writer)
 	writer->header.data.offset = writer->records_offset;
 	writer->header.data.size = records_end - writer->records_offset;
 	put_feature_sections(writer);
-	struct error *error = writer_flush(writer) ?: write_final_header(writer);
+	struct error *error = send_bytes(writer, &writer->pending) ?: write_final_header(writer);
 
 	// An unfinished file is read to its end, where half a feature table would look like damage.
 	if (error && ftruncate(writer->destination->fd, records_end))
@@ -189,4 +225,6 @@ struct error *writer_finish(struct writer *writer)
 void writer_deinit(struct writer *writer)
 {
 	text_deinit(&writer->pending);
+	text_deinit(&writer->compressed);
+	compressor_deinit(&writer->compressor);
 }

@@ -10,6 +10,7 @@
 // points at the preamble. Finishing moves the offset past the preamble, which perf never sees.
 #pragma once
 
+#include "perfdata/compressor.h"
 #include "perfdata/destination.h"
 #include "perfdata/features.h"
 
@@ -23,6 +24,8 @@ struct writer {
 	const struct recording_info *info;
 	struct file_header header;
 	u64 records_offset;
+	struct compressor compressor;
+	struct text compressed;
 };
 
 // Writes all that a reader needs before the first record. The arguments must outlive the writer,
@@ -31,7 +34,14 @@ struct writer {
 struct error *writer_begin(struct writer *writer, const struct destination *destination,
 			   const struct event_table *events, const struct recording_info *info)
 	MUST_CHECK;
+// For a directory's data.N, which has records and nothing else, and so is never finished.
+void writer_begin_part(struct writer *writer, const struct destination *destination,
+		       const struct event_table *events);
+// Compresses all that is appended from here on. The info must have had compression_describe().
+struct error *writer_compress(struct writer *writer, u32 level) MUST_CHECK;
 // After an error, write nothing more: what reached the file is readable as it stands.
 struct error *writer_flush(struct writer *writer) MUST_CHECK;
+// Flushes, with a RECORD_FINISHED_ROUND at the end.
+struct error *writer_end_round(struct writer *writer) MUST_CHECK;
 struct error *writer_finish(struct writer *writer) MUST_CHECK;
 void writer_deinit(struct writer *writer);

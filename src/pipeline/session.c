@@ -35,6 +35,8 @@ static struct session *session_create(const struct session_settings *settings,
 				      .hostname = info->hostname };
 
 	symbols.quiet |= settings->quiet;
+	if (!symbols.kallsyms && !symbols.vmlinux)
+		symbols.kallsyms = recording->kallsyms_path;
 	session->recording = recording;
 	session->modules = module_set_create(&symbols, &host);
 	session->arch = recorded_arch(info);

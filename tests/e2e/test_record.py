@@ -73,7 +73,9 @@ def test_the_default_event_is_the_one_that_perf_picks(work):
     "-d", "-T -P", "--no-timestamp", "-c 100000 --no-period", "-R", "-W", "-s", "--sample-cpu",
     "--sample-identifier", "--data-page-size --code-page-size", "--transaction", "-k mono",
     "-k CLOCK_BOOTTIME", "--all-user", "-g --user-callchains", "--switch-events", "--buildid-mmap",
-    "-e page-faults", "-e {task-clock,page-faults}",
+    "-e page-faults", "-e {task-clock,page-faults}", "-I", "--intr-regs=sp", "--user-regs",
+    "--no-buffering", "--all-cgroups", "--per-thread -T",
+    "-n -s", "-e {task-clock,page-faults}:S", "-e {task-clock,page-faults}:S --running-time",
     *(pytest.param(options, marks=needs_root) for options in [
         "--all-kernel", "-g --kernel-callchains", "--phys-data", "--namespaces",
         "-e sched:sched_switch"]),
@@ -131,6 +133,30 @@ def test_tracepoints_of_several_systems_are_decoded_and_filtered():
     assert re.search(r"sched:sched_process_exec: filename=\S*/dd ", text)
     assert "sched:sched_process_exit: comm=dd" in text
     assert re.findall(r"sys_exit: NR \d+ = (\S+)", text) == ["77"] * 10
+
+
+def test_a_sampling_leader_reads_its_group(work):
+    record("-e", "{cpu-clock,task-clock}:S", work, 100)
+    ours, theirs = (lines(tool("script", "-i", "out.data", "-F", "event,period"))
+                    for tool in (perch, perf))
+    counted = sum(int(line.split()[0]) for line in theirs if "task-clock" in line)
+    assert ours == theirs and 0.08 < counted / 1e9 < 1
+
+
+def test_samples_hold_the_registers_that_were_asked_for(work):
+    counter = "pc" if os.uname().machine == "aarch64" else "IP"
+    record("--all-user", f"-I{counter}", f"--user-regs=sp,{counter}", work, 30)
+    printed = lines(perf("script", "-i", "out.data", "-F", "ip,iregs,uregs"))
+    assert printed and all(line.count(f"{counter}:0x{line.split()[0]}") == 2 for line in printed)
+
+
+@pytest.mark.parametrize("pmu", ["cs_etm", "intel_bts", "arm_spe_0"])
+def test_events_that_need_an_aux_buffer_are_refused_by_name(pmu):
+    os.makedirs(f"sys/bus/event_source/devices/{pmu}/format")
+    with open(f"sys/bus/event_source/devices/{pmu}/type", "w") as number:
+        number.write("99\n")
+    result = record("-e", f"{pmu}//", "true", check=False, env={"SYSFS_PATH": "sys"})
+    assert result.returncode == 1 and re.search(f"'{pmu}//' .*hardware trace", result.stderr)
 
 
 def test_children_are_followed_unless_told_otherwise(work):
@@ -212,14 +238,36 @@ def test_recording_ends_when_the_attached_process_does(spinners, timer):
     assert "left" in tally("out.data", "comm")
 
 
-def test_attaching_to_more_threads_than_the_usual_descriptor_limit(spinners):
-    if resource.getrlimit(resource.RLIMIT_NOFILE)[1] < 1200 * os.cpu_count():
+@pytest.mark.parametrize("options", [[], ["--per-thread", "-m", 1], ["-z", "--threads"]])
+def test_attaching_to_two_thousand_threads(spinners, options):
+    if resource.getrlimit(resource.RLIMIT_NOFILE)[1] < 2100 * os.cpu_count():
         pytest.skip("the hard limit on descriptors is too low")
-    with running(spinners, 1100) as target:
+    with running(spinners, 2000) as target:
         target.stdout.readline()
-        record("-e", "cpu-clock", "-p", target.pid, "sleep", 0.2,
+        record("-e", "cpu-clock", *options, "-p", target.pid, "sleep", 0.2,
                preexec_fn=limit(resource.RLIMIT_NOFILE, 1024))
     assert {"left", "right) (x"} <= set(tally("out.data", "comm"))
+
+
+def test_a_hard_limit_on_descriptors_is_named(spinners):
+    with running(spinners, 2000) as target:
+        target.stdout.readline()
+        result = record("-p", target.pid, "true", check=False,
+                        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024)))
+    assert result.returncode == 1 and "ulimit -" in result.stderr and not os.listdir()
+
+
+@pytest.mark.parametrize("kinds, wanted", [
+    ("no", set()), ("task", {"COMM", "FORK"}), ("mmap", {"COMM", "FORK", "MMAP2"}),
+    ("cgroup", {"CGROUP"}), ("all", {"COMM", "FORK", "MMAP2", "CGROUP"})])
+def test_synth_chooses_what_is_described(spinners, kinds, wanted):
+    if "CGROUP" in wanted and " cgroup" not in open("/proc/mounts").read():
+        pytest.skip("no cgroup file system is mounted")
+    with running(spinners) as target:
+        target.stdout.readline()
+        record("--synth", kinds, "--all-cgroups", "-p", target.pid, "true")
+    counts = perf("report", "--stats", "-i", "out.data").stdout
+    assert set(re.findall(r"(COMM|FORK|MMAP2|CGROUP) events", counts)) == wanted
 
 
 @needs_root
@@ -280,15 +328,23 @@ def test_a_binary_deleted_before_attaching_still_gives_its_id(spinners):
     assert build_ids("out.data")[os.path.abspath("gone (deleted)")] == build_id_of(spinners)
 
 
-def test_a_binary_replaced_too_soon_gets_a_warning_not_a_wrong_id(work, other_work):
+@pytest.mark.parametrize("how", ["mv", "cp"])
+def test_a_binary_replaced_too_soon_gets_a_warning_and_no_names(work, other_work, how):
     if run("stat", "-fc", "%T", ".").stdout.strip() in ("overlayfs", "btrfs"):
         pytest.skip("on this file system, a mapping's device number is not its file's")
     shutil.copy(work, "work")
     shutil.copy(other_work, "next")
-    result = record("-e", "dummy", "sh", "-c",
-                    "kill -STOP $PPID; ./work 1; mv next work; kill -CONT $PPID")
+    result = record("sh", "-c", f"kill -STOP $PPID; ./work 50; {how} next work; kill -CONT $PPID")
     assert os.path.abspath("work") not in build_ids("out.data")
     assert "work was replaced" in result.stderr
+    for tool in perf, perch:
+        assert not {"leaf", "other_leaf", "mid", "main"} & set(shares("out.data", "sym", tool))
+
+
+def test_a_binary_written_just_before_it_runs_keeps_its_names(work):
+    result = record("sh", "-c", f"kill -STOP $PPID; cp {work} work; ./work 30; chmod 700 work;"
+                                "kill -CONT $PPID")
+    assert "replaced" not in result.stderr and "leaf" in shares("out.data", "sym")
 
 
 # Users and options

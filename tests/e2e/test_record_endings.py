@@ -29,6 +29,12 @@ def test_the_workloads_status_is_passed_on(script, status):
 
 def test_quiet_says_nothing():
     assert record("-q", "true").stderr == ""
+    assert record("-q", "-F", 10**9, "-e", "dummy", "-D", 1, "true").stderr == ""
+
+
+def test_a_dry_run_runs_and_writes_nothing():
+    record("--dry-run", "-z", "-e", "cpu-clock", "touch", "ran")
+    assert not os.listdir()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
@@ -114,7 +120,36 @@ def test_a_symbolic_link_keeps_pointing_at_the_newest_recording():
 @pytest.mark.parametrize("words, cause", [
     (["./no-such-program"], "no-such-program"),
     (["-e", "no-such-event", "true"], "no-such-event"),
-    (["-e", "cpu-clock/overwrite/", "true"], "overwrite"),
+    (["--threads", "./no-such-program"], "no-such-program"),
+    (["--threads=0/0:0/0", "true"], "two threads are to read CPU 0"),
+    (["--threads=4000/0", "true"], "no thread is to read CPU"),
+    (["--threads=0-4000/4000", "true"], "is online"),
+    (["--threads=cores", "true"], "'cores' is not cpu, core"),
+    (["--threads", "-o", "-", "true"], "is a directory"),
+    (["--threads", "--switch-output", "true"], "--switch-output"),
+    (["--threads", "--per-thread", "true"], "--per-thread"),
+    (["--threads", "--call-graph", "unwind", "true"], "--threads"),
+    (["--overwrite", "--call-graph", "unwind", "true"], "--overwrite"),
+    (["--overwrite", "--switch-output=1M", "true"], "by size"),
+    (["--switch-output=10", "true"], "'10' is not 'signal'"),
+    (["--switch-output", "-o", "/dev/null", "true"], "regular file"),
+    (["--switch-max-files", 3, "true"], "needs --switch-output"),
+    (["--max-size", "99999999999G", "true"], "not a size"),
+    (["-z23", "true"], "not a level"),
+    (["-D", "30-40,10-20", "true"], "not a delay"),
+    (["-D", "-1", "true"], "needs --control"),
+    (["--control", "fifo:out.data", "true"], "not a FIFO"),
+    (["-e", "cpu-clock", "-G", "x", "true"], "-G needs -a"),
+    (["-u", "no-such-user"], "no user 'no-such-user'"),
+    (["-r", 100, "true"], "priority from 1"),
+    (["-Inope", "true"], "no register 'nope'"),
+    (["--user-regs=?", "true"], "available registers"),
+    (["-j", "any_cal", "true"], "any_call"),
+    (["-b", "-e", "cpu-clock", "true"], "branch"),
+    (["--synth=maps", "true"], "'maps' is not task"),
+    (["--strict-freq", "-F", 10**9, "true"], "at most"),
+    (["-e", "{cpu-clock,task-clock/immediate/}", "true"], "leader"),
+    (["--dry-run", "-e", "no-such-event"], "no-such-event"),
     (["-p", 2**22 + 1], str(2**22 + 1)),
     (["-m", "3x", "true"], "'3x' is not a number of pages"),
     (["-m", "4G", "true"], "more than the limit"),

@@ -18,6 +18,12 @@ def sample_count(recording, tool=perf):
     return sum(tally(recording, "event", tool).values())
 
 
+def times(recording, tool=perf):
+    """Of the samples, in seconds."""
+    printed = lines(tool("script", "-i", recording, "-G", "--ns", "-F", "time"))
+    return [float(line.rstrip(":")) for line in printed]
+
+
 def shares(recording, key, tool=perf):
     """Each row of the flat report by `key`, with its percentage."""
     report = tool("report", "-i", recording, "--stdio", "-q", "--no-children", "-g", "none",

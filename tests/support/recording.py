@@ -30,11 +30,15 @@ def running(*words, **options):
                 os.killpg(process.pid, signal.SIGKILL)
 
 
-def wait_for_size(path, size):
+def wait_until(condition):
     deadline = time.monotonic() + 60
-    while not (os.path.exists(path) and os.path.getsize(path) >= size):
-        assert time.monotonic() < deadline, f"{path} never reached {size} bytes"
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.01)
+
+
+def wait_for_size(path, size):
+    wait_until(lambda: os.path.exists(path) and os.path.getsize(path) >= size)
 
 
 def limit(which, soft):

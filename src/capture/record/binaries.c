@@ -7,11 +7,34 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "binary/build_id_read.h"
+#include "kernel/sample_clock.h"
 #include "perfdata/tool_records.h"
 
+#define UNKNOWN_ID_BYTE 0xff
+// Clocks drift apart by at most 0.5 ms in this time.
+#define CALIBRATION_LIFE_NS NSEC_PER_SEC
+
 enum likeness { FILE_MISSING, FILE_SAME, FILE_REPLACED, FILE_UNCERTAIN };
+
+void binary_catalog_init(struct binary_catalog *catalog, struct recording_info *info,
+			 const struct perf_event_attr *tracking)
+{
+	*catalog = (struct binary_catalog){
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.info = info,
+		.tracking = tracking,
+		.started_at = clock_now_ns(CLOCK_REALTIME_COARSE),
+	};
+}
+
+void binary_catalog_repeat(const struct binary_catalog *catalog, struct text *out)
+{
+	vector_for_each(entry, &catalog->info->build_ids)
+		record_put_build_id(out, entry->path, &entry->id, entry->cpumode);
+}
 
 // Overlay file systems and btrfs give stat() other numbers than they give a mapping, so only a
 // file on the same device can be known to differ.
@@ -52,6 +75,26 @@ static enum likeness read_if_same(const char *path, bool is_task_view,
 	return FILE_SAME;
 }
 
+// No file has this id, so readers give no names, where with no id they would give the new file's.
+static struct build_id give_up_on(struct binary_catalog *catalog, const char *path)
+{
+	struct build_id unknown = { .size = BUILD_ID_MAX_SIZE };
+
+	memset(unknown.bytes, UNKNOWN_ID_BYTE, sizeof(unknown.bytes));
+	if (!string_list_contains(&catalog->replaced, path))
+		vector_push(&catalog->replaced, xstrdup(path));
+	return unknown;
+}
+
+static bool is_unknown(const struct build_id *id)
+{
+	for (size_t i = 0; i < sizeof(id->bytes); i++) {
+		if (id->bytes[i] != UNKNOWN_ID_BYTE)
+			return false;
+	}
+	return true;
+}
+
 static struct build_id read_mapped_file(struct binary_catalog *catalog,
 					const struct raw_mmap2 *mapping)
 {
@@ -65,10 +108,40 @@ static struct build_id read_mapped_file(struct binary_catalog *catalog,
 
 	if (read_if_same(by_range, true, file, &id) != FILE_SAME &&
 	    read_if_same(by_root, true, file, &id) != FILE_SAME &&
-	    read_if_same(mapping->path, false, file, &id) == FILE_REPLACED &&
-	    !string_list_contains(&catalog->replaced, mapping->path))
-		vector_push(&catalog->replaced, xstrdup(mapping->path));
+	    read_if_same(mapping->path, false, file, &id) == FILE_REPLACED)
+		return give_up_on(catalog, mapping->path);
 	return id;
+}
+
+static u64 nanoseconds(struct timespec time)
+{
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+// Whether the file has been written to since `mapped_at`, a record's time. A file's times lag the
+// clock by up to a tick, and never lead it. Shared mappings are those of JIT compilers, which do
+// write to them.
+static bool is_overwritten(struct binary_catalog *catalog, const struct raw_mmap2 *mapping,
+			   u64 mapped_at)
+{
+	struct stat status;
+
+	if (!mapped_at || mapping->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID ||
+	    stat(mapping->path, &status) || !S_ISREG(status.st_mode) ||
+	    (u32)status.st_ino != (u32)mapping->body.file.inode || mapping->body.flags & MAP_SHARED)
+		return false;
+	u64 now = clock_now_ns(CLOCK_REALTIME);
+	// The first alone can be set to anything, and the second alone changes on chmod or ln.
+	u64 written_at = MIN(nanoseconds(status.st_mtim), nanoseconds(status.st_ctim));
+
+	if (written_at < catalog->started_at || written_at > now)
+		return false;
+	if (now - catalog->calibrated_at > CALIBRATION_LIFE_NS) {
+		if (!sample_clock_offset(catalog->tracking, &catalog->clock_offset))
+			return false;
+		catalog->calibrated_at = now;
+	}
+	return written_at > mapped_at + catalog->clock_offset;
 }
 
 // A 32-bit task's vDSO, which lies below 4 GiB, is not the one that a 64-bit perch has.
@@ -120,8 +193,8 @@ static const struct build_id *add_path(struct binary_catalog *catalog, const cha
 	return &info->build_ids.items[number].id;
 }
 
-struct build_id binary_catalog_add_mapping(struct binary_catalog *catalog,
-					   const struct raw_mmap2 *mapping, struct text *out)
+static struct build_id add_mapping(struct binary_catalog *catalog, const struct raw_mmap2 *mapping,
+				   u64 time, struct text *out)
 {
 	const struct build_id none = { 0 };
 
@@ -136,12 +209,25 @@ struct build_id binary_catalog_add_mapping(struct binary_catalog *catalog,
 	}
 	struct build_id id = binary_catalog_identify(catalog, mapping);
 
-	if (!id.size)
-		return none;
+	if (is_overwritten(catalog, mapping, time))
+		return give_up_on(catalog, mapping->path);
+	if (!id.size || is_unknown(&id))
+		return id;
 	const struct build_id *first =
 		add_path(catalog, mapping->path, &id, PERF_RECORD_MISC_USER, out);
 
 	return build_id_equal(first, &id) ? none : id;
+}
+
+struct build_id binary_catalog_add_mapping(struct binary_catalog *catalog,
+					   const struct raw_mmap2 *mapping, u64 time,
+					   struct text *out)
+{
+	pthread_mutex_lock(&catalog->lock);
+	struct build_id id = add_mapping(catalog, mapping, time, out);
+
+	pthread_mutex_unlock(&catalog->lock);
+	return id;
 }
 
 void binary_catalog_add_kernel(struct binary_catalog *catalog, const char *path, const char *module,

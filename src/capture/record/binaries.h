@@ -3,13 +3,16 @@
 // so that readers can refuse one that has changed since.
 #pragma once
 
+#include <pthread.h>
+
 #include "base/interner.h"
 #include "base/parse.h"
 #include "capture/record/kernel_records.h"
 #include "perfdata/features.h"
 
-// Set `info`, and zero the rest.
 struct binary_catalog {
+	// Any thread may add a mapping.
+	pthread_mutex_t lock;
 	// Receives a build id for each path.
 	struct recording_info *info;
 	// Numbered as info->build_ids.
@@ -20,18 +23,31 @@ struct binary_catalog {
 	struct build_id vdso_id;
 	// The paths that held another file by the time that they were read.
 	struct string_list replaced;
+	// The attr of the event that reports mappings, and how its clock stood to the wall clock at
+	// `calibrated_at` on that.
+	const struct perf_event_attr *tracking;
+	u64 clock_offset;
+	u64 calibrated_at;
+	u64 started_at;
 };
 
-// The build id of the mapped file; empty if it has none, or is gone. Needs no `info`.
+void binary_catalog_init(struct binary_catalog *catalog, struct recording_info *info,
+			 const struct perf_event_attr *tracking);
+// Appends a RECORD_BUILD_ID for every path so far, with which a further file starts.
+void binary_catalog_repeat(const struct binary_catalog *catalog, struct text *out);
+
+// The build id of the mapped file; empty if it has none or is gone, and one that no file has if
+// it was replaced. A zeroed catalog will do.
 struct build_id binary_catalog_identify(struct binary_catalog *catalog,
 					const struct raw_mmap2 *mapping);
 
 // Each of these appends a RECORD_BUILD_ID to `out` for a path that is new.
 
 // Returns the mapped file's id if the mapping's own record has to carry it, because the path was
-// first seen with another or is the vDSO; otherwise an empty id.
+// first seen with another or is the vDSO; otherwise an empty id. `time` is the record's, or 0.
 struct build_id binary_catalog_add_mapping(struct binary_catalog *catalog,
-					   const struct raw_mmap2 *mapping, struct text *out);
+					   const struct raw_mmap2 *mapping, u64 time,
+					   struct text *out);
 // `module` is NULL for the kernel itself.
 void binary_catalog_add_kernel(struct binary_catalog *catalog, const char *path, const char *module,
 			       struct text *out);

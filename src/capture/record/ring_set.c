@@ -3,11 +3,11 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/parse.h"
+#include "kernel/machine.h"
 
 #define KIB ((size_t)1024)
 #define MIB (1024 * KIB)
@@ -18,6 +18,8 @@
 #define BUSY_RING_BYTES (4 * MIB)
 #define BUSY_FREQUENCY 10000
 #define BUSY_TOTAL_BYTES (128 * MIB)
+// For a ring that takes only the records of tasks and mappings.
+#define TRACKING_RING_BYTES (128 * KIB)
 // Twice the largest record.
 #define SMALLEST_RING_BYTES (128 * KIB)
 #define LARGEST_RING_BYTES (1024 * MIB)
@@ -46,26 +48,36 @@ struct error *ring_set_parse_pages(void *pages, const char *value)
 	return NULL;
 }
 
-size_t ring_set_index(const struct ring_set *set, int cpu)
+size_t ring_set_index(const struct ring_set *set, u64 id)
 {
-	size_t index = 0;
-
-	while (index < set->count && set->items[index].cpu != cpu)
-		index++;
-	return index;
+	return map_get(&set->by_id, id) - 1;
 }
 
-static void group_by_cpu(struct ring_set *set, const struct event_list *events)
+static enum ring_role role_of(const struct event *event)
 {
-	vector_for_each(event, events) {
-		vector_for_each(descriptor, &(*event)->descriptors) {
-			size_t index = ring_set_index(set, descriptor->cpu);
+	return event->attr.write_backward ? RING_FLIGHT : RING_STREAM;
+}
 
-			if (index == set->count)
-				vector_push(set, (struct shared_ring){ .mapped_fd = descriptor->fd,
-								       .cpu = descriptor->cpu });
-			vector_push(&set->items[index].live_fds, descriptor->fd);
+// `places` leads from a role and a CPU or thread to its ring's position, plus one.
+static void assign_rings(struct ring_set *set, struct map *places, const struct event *event,
+			 enum ring_role role)
+{
+	vector_for_each(descriptor, &event->descriptors) {
+		s32 place = descriptor->cpu >= 0 ? descriptor->cpu : -descriptor->tid;
+		struct map_entry *entry = map_claim(places, map_key_pair(role, place));
+
+		if (!entry->value) {
+			vector_push(set, (struct shared_ring){ .role = role,
+							       .mapped_fd = descriptor->fd,
+							       .cpu = descriptor->cpu });
+			entry->value = set->count;
 		}
+		struct shared_ring *shared = &set->items[entry->value - 1];
+
+		vector_push(&shared->live_fds, descriptor->fd);
+		shared->is_busy |= !event_is_software(event, PERF_COUNT_SW_DUMMY) ||
+				   event->attr.context_switch || event->attr.mmap_data;
+		map_claim(&set->by_id, descriptor->id)->value = entry->value;
 	}
 }
 
@@ -96,10 +108,19 @@ static void unmap_all(struct ring_set *set)
 	}
 }
 
+static size_t pages_for(const struct shared_ring *shared, size_t pages)
+{
+	if (shared->role == RING_TRIGGER)
+		return 1;
+	// -m is about samples, and a small history is no reason to lose a mapping.
+	return shared->is_busy ? pages : TRACKING_RING_BYTES / getpagesize();
+}
+
 static struct error *map_all(struct ring_set *set, size_t pages)
 {
 	vector_for_each(shared, set)
-		TRY(ring_map(&shared->ring, shared->mapped_fd, pages));
+		TRY(ring_map(&shared->ring, shared->mapped_fd, pages_for(shared, pages),
+			     shared->role == RING_FLIGHT));
 	return NULL;
 }
 
@@ -113,7 +134,7 @@ static struct error *map_largest(struct ring_set *set, size_t pages, size_t fewe
 		if (pages <= fewest_pages)
 			return error_hint(
 				error,
-				"Each CPU's buffer is locked memory. Ask for less with -m, or raise 'ulimit -l' or kernel.perf_event_mlock_kb.");
+				"Each buffer is locked memory. Ask for less with -m, or raise 'ulimit -l' or kernel.perf_event_mlock_kb.");
 		error_destroy(error);
 		unmap_all(set);
 	}
@@ -124,8 +145,7 @@ static struct error *redirect_events(const struct shared_ring *shared)
 	vector_for_each(fd, &shared->live_fds) {
 		if (*fd != shared->mapped_fd &&
 		    ioctl(*fd, PERF_EVENT_IOC_SET_OUTPUT, shared->mapped_fd))
-			return error_from_errno(errno, "the events cannot share CPU %d's buffer",
-						shared->cpu);
+			return error_from_errno(errno, "the events cannot share a buffer");
 	}
 	return NULL;
 }
@@ -134,9 +154,6 @@ static struct error *check_event(const struct event *event, size_t pages)
 {
 	size_t bytes = pages * getpagesize();
 
-	if (event->attr.write_backward)
-		return error_create("'%s': perch keeps every record, so it has no overwrite mode",
-				    event->name);
 	if (pages && event->attr.sample_stack_user >= bytes)
 		return error_create(
 			"a buffer of %zu KiB is too small for even one stack copy; give -m more",
@@ -144,11 +161,17 @@ static struct error *check_event(const struct event *event, size_t pages)
 	return NULL;
 }
 
-struct error *ring_set_map(struct ring_set *set, const struct event_list *events, size_t pages)
+struct error *ring_set_map(struct ring_set *set, const struct event_list *events,
+			   const struct event_list *triggers, size_t pages)
 {
-	vector_for_each(event, events)
+	CLEANUP(map_deinit) struct map places = { 0 };
+
+	vector_for_each(event, events) {
 		TRY(check_event(*event, pages));
-	group_by_cpu(set, events);
+		assign_rings(set, &places, *event, role_of(*event));
+	}
+	vector_for_each(event, triggers)
+		assign_rings(set, &places, *event, RING_TRIGGER);
 	TRY(map_largest(set, pages ?: preferred_pages(set, events),
 			pages ?: SMALLEST_RING_BYTES / getpagesize()));
 	vector_for_each(shared, set)
@@ -162,6 +185,20 @@ void ring_set_deinit(struct ring_set *set)
 	vector_for_each(shared, set)
 		vector_deinit(&shared->live_fds);
 	vector_deinit(set);
+	map_deinit(&set->by_id);
+}
+
+void ring_set_move(struct ring_set *set, const struct u32_list *cpus, struct ring_set *to)
+{
+	size_t kept = 0;
+
+	vector_for_each(shared, set) {
+		if (cpus_contain(cpus, shared->cpu))
+			vector_push(to, *shared);
+		else
+			set->items[kept++] = *shared;
+	}
+	set->count = kept;
 }
 
 // The event of a task that has exited is always ready, and so no use to wait on.
@@ -175,18 +212,20 @@ static void drop_dead_fds(struct shared_ring *shared)
 	}
 }
 
-void ring_set_wait(struct ring_set *set, int other_fd, int milliseconds)
+void ring_set_wait(struct ring_set *set, struct pollfd *others, size_t other_count,
+		   int milliseconds)
 {
-	AUTO_FREE struct pollfd *polled = xcalloc(set->count + 1, sizeof(*polled));
+	AUTO_FREE struct pollfd *polled = xcalloc(set->count + other_count, sizeof(*polled));
 
 	for (size_t i = 0; i < set->count; i++) {
 		const struct shared_ring *shared = &set->items[i];
 
 		polled[i].fd = shared->live_fds.count ? *vector_last(&shared->live_fds) : -1;
-		polled[i].events = POLLIN;
+		polled[i].events = shared->role == RING_FLIGHT ? 0 : POLLIN;
 	}
-	polled[set->count] = (struct pollfd){ .fd = other_fd, .events = POLLIN };
-	poll(polled, set->count + 1, milliseconds);
+	memcpy(polled + set->count, others, other_count * sizeof(*others));
+	poll(polled, set->count + other_count, milliseconds);
+	memcpy(others, polled + set->count, other_count * sizeof(*others));
 	for (size_t i = 0; i < set->count; i++) {
 		if (polled[i].revents & (POLLHUP | POLLERR))
 			drop_dead_fds(&set->items[i]);
@@ -200,4 +239,49 @@ bool ring_set_is_abandoned(const struct ring_set *set)
 			return false;
 	}
 	return true;
+}
+
+bool ring_set_drain(struct ring_set *set, struct record_sink *sink)
+{
+	bool has_records = false;
+
+	vector_for_each(shared, set) {
+		if (shared->role != RING_STREAM)
+			continue;
+		has_records |= ring_begin_batch(&shared->ring);
+		for (const struct perf_event_header *record; (record = ring_next(&shared->ring));)
+			record_sink_accept(sink, record);
+	}
+	return has_records;
+}
+
+void ring_set_snapshot(struct ring_set *set, struct record_sink *sink)
+{
+	AUTO_TEXT records = { 0 };
+
+	vector_for_each(shared, set) {
+		if (shared->role != RING_FLIGHT)
+			continue;
+		ring_snapshot(&shared->ring, shared->mapped_fd, &records);
+		for (size_t offset = 0; offset < records.size;) {
+			const struct perf_event_header *record = (void *)(records.data + offset);
+
+			record_sink_accept(sink, record);
+			offset += record->size;
+		}
+	}
+}
+
+bool ring_set_take_triggers(struct ring_set *set)
+{
+	bool has_fired = false;
+
+	vector_for_each(shared, set) {
+		if (shared->role != RING_TRIGGER)
+			continue;
+		ring_begin_batch(&shared->ring);
+		for (const struct perf_event_header *record; (record = ring_next(&shared->ring));)
+			has_fired |= record->type == PERF_RECORD_SAMPLE;
+	}
+	return has_fired;
 }

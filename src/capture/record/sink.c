@@ -6,6 +6,29 @@
 // Large enough to make the system call cheap, small enough to stay in the cache.
 #define WRITE_SIZE (256 * 1024)
 
+void record_totals_add(struct record_totals *totals, const struct record_totals *more)
+{
+	if (!totals->first_sample_time ||
+	    (more->first_sample_time && more->first_sample_time < totals->first_sample_time))
+		totals->first_sample_time = more->first_sample_time;
+	totals->last_sample_time = MAX(totals->last_sample_time, more->last_sample_time);
+	totals->samples += more->samples;
+	totals->overflowed += more->overflowed;
+	totals->dropped += more->dropped;
+	totals->throttles += more->throttles;
+	totals->wakeups += more->wakeups;
+	totals->bytes += more->bytes;
+	totals->bytes_before_compression += more->bytes_before_compression;
+	totals->bytes_after_compression += more->bytes_after_compression;
+}
+
+void record_totals_add_output(struct record_totals *totals, const struct writer *writer)
+{
+	totals->bytes += writer->bytes_written;
+	totals->bytes_before_compression += writer->compressor.bytes_in;
+	totals->bytes_after_compression += writer->compressor.bytes_out;
+}
+
 static const struct recorded_event *event_of_sample(const struct event_table *events,
 						    const u8 *sample)
 {
@@ -32,10 +55,25 @@ static void count_sample(struct record_sink *sink, const u8 *sample)
 	totals->last_sample_time = MAX(totals->last_sample_time, time);
 }
 
+// 0 if the record has no time.
+static u64 trailer_time(const struct event_table *events, const struct perf_event_header *record)
+{
+	const struct recorded_event *event = events->items[0];
+	const u8 *end = (const u8 *)record + record->size;
+
+	// Without this field, all the events have the same trailer.
+	if (event->attr.sample_type & PERF_SAMPLE_IDENTIFIER)
+		event = event_table_find(events, load_u64(end - sizeof(u64), false));
+	if (!event || !(event->attr.sample_type & PERF_SAMPLE_TIME))
+		return 0;
+	return load_u64(end - trailer_time_offset(event->attr.sample_type), false);
+}
+
 static void put_mapping(struct record_sink *sink, const struct raw_mmap2 *mapping)
 {
 	struct text *out = &sink->writer->pending;
-	struct build_id id = binary_catalog_add_mapping(sink->binaries, mapping, out);
+	u64 time = trailer_time(sink->writer->events, &mapping->header);
+	struct build_id id = binary_catalog_add_mapping(sink->binaries, mapping, time, out);
 	struct raw_mmap2 head = *mapping;
 
 	if (id.size) {
@@ -65,11 +103,28 @@ static void count_record(struct record_sink *sink, const struct perf_event_heade
 	}
 }
 
+static bool describes_tasks(u32 type)
+{
+	return type == PERF_RECORD_FORK || type == PERF_RECORD_COMM || type == PERF_RECORD_MMAP ||
+	       type == PERF_RECORD_MMAP2 || type == PERF_RECORD_NAMESPACES ||
+	       type == PERF_RECORD_CGROUP || type == PERF_RECORD_KSYMBOL;
+}
+
+static void note_fork(struct map *forked, const struct perf_event_header *record)
+{
+	const struct fork_body *child = (const void *)(record + 1);
+
+	if (child->pid > 0)
+		map_claim(forked, child->tid)->value = child->pid;
+}
+
 static void put_record(struct record_sink *sink, const struct perf_event_header *record)
 {
 	if (unlikely(sink->error))
 		return;
 	count_record(sink, record);
+	if (record->type == PERF_RECORD_FORK && sink->forked)
+		note_fork(sink->forked, record);
 	if (record->type == PERF_RECORD_MMAP2 && sink->binaries)
 		put_mapping(sink, (const struct raw_mmap2 *)record);
 	else
@@ -82,6 +137,8 @@ void record_sink_accept(struct record_sink *sink, const struct perf_event_header
 {
 	if (!sink->rewriter || !rewriter_take(sink->rewriter, record))
 		put_record(sink, record);
+	if (sink->successor && describes_tasks(record->type))
+		put_record(sink->successor, record);
 }
 
 static void put_records(struct record_sink *sink, struct bytes records)
@@ -109,4 +166,9 @@ void record_sink_settle(struct record_sink *sink)
 struct error *record_sink_flush(struct record_sink *sink)
 {
 	return sink->error ?: writer_flush(sink->writer);
+}
+
+struct error *record_sink_flush_round(struct record_sink *sink)
+{
+	return sink->error ?: writer_end_round(sink->writer);
 }

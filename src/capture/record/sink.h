@@ -17,15 +17,27 @@ struct record_totals {
 	// Samples that the hardware could not deliver.
 	u64 dropped;
 	u64 throttles;
+	u64 wakeups;
+	// All that was written; and of what was compressed, its size before and after.
+	u64 bytes;
+	u64 bytes_before_compression;
+	u64 bytes_after_compression;
 };
 
-// Set the first three members, and zero the rest.
+void record_totals_add(struct record_totals *totals, const struct record_totals *more);
+void record_totals_add_output(struct record_totals *totals, const struct writer *writer);
+
+// Set `writer` and whichever other pointers apply, and zero the rest.
 struct record_sink {
 	struct writer *writer;
 	// NULL if build ids are not wanted.
 	struct binary_catalog *binaries;
 	// NULL if every record is written as it comes.
 	struct rewriter *rewriter;
+	// If set, gains each thread that is forked, as a key whose value is its process.
+	struct map *forked;
+	// If set, is given the records of tasks and mappings too.
+	struct record_sink *successor;
 	struct record_totals totals;
 	// A failed write, kept for record_sink_flush().
 	struct error *error;
@@ -36,5 +48,7 @@ void record_sink_accept(struct record_sink *sink, const struct perf_event_header
 // is finished.
 void record_sink_end_round(struct record_sink *sink);
 void record_sink_settle(struct record_sink *sink);
-// Writes out all that was accepted. After an error the sink must not be used again.
+// These write out all that was accepted, the second with the mark that every ring has been read.
+// After an error the sink must not be used again.
 struct error *record_sink_flush(struct record_sink *sink) MUST_CHECK;
+struct error *record_sink_flush_round(struct record_sink *sink) MUST_CHECK;

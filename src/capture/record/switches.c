@@ -63,6 +63,11 @@ const struct option_spec attr_switch_options[] = {
 		 "keep only the kernel part of each stack"),
 	OPT_FLAG(0, "switch-events", switch_events, "record context switches"),
 	OPT_FLAG(0, "namespaces", namespaces, "record the namespaces of each task"),
+	OPT_FLAG(0, "all-cgroups", cgroups, "give each sample its cgroup"),
+	OPT_FLAG(0, "no-buffering", no_buffering, "write each sample out as soon as it is taken"),
+	OPT_FLAG('n', "no-samples", no_samples, "only count, as for -s"),
+	OPT_FLAG(0, "running-time", running_time,
+		 "add the times enabled and running to the counts that :S reads"),
 	OPT_FLAG(0, "buildid-mmap", build_id_in_mmap,
 		 "have the kernel read each build id as the file is mapped"),
 	OPT_END,
@@ -94,6 +99,7 @@ static u64 fields_turned_on(const struct attr_switches *switches)
 		{ switches->weight, PERF_SAMPLE_WEIGHT_STRUCT },
 		{ switches->transaction, PERF_SAMPLE_TRANSACTION },
 		{ switches->cpu, PERF_SAMPLE_CPU },
+		{ switches->cgroups, PERF_SAMPLE_CGROUP },
 		{ switches->identifier, PERF_SAMPLE_IDENTIFIER },
 	};
 	u64 fields = 0;
@@ -108,6 +114,7 @@ static void apply_to_tracking(const struct attr_switches *switches, struct perf_
 	attr->mmap_data |= switches->data;
 	attr->context_switch |= switches->switch_events;
 	attr->namespaces |= switches->namespaces;
+	attr->cgroup |= switches->cgroups;
 	attr->build_id |= switches->build_id_in_mmap;
 }
 
@@ -118,11 +125,14 @@ static void apply_to_any(const struct attr_switches *switches, struct perf_event
 		attr->sample_type &= ~PERF_SAMPLE_TIME;
 	if (switches->period == CHOICE_NO)
 		attr->sample_type &= ~PERF_SAMPLE_PERIOD;
-	if (switches->thread_counts) {
-		attr->inherit_stat = true;
+	attr->inherit_stat |= switches->thread_counts;
+	if (switches->thread_counts || switches->running_time)
 		attr->read_format |=
 			PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	}
+	if (switches->no_buffering)
+		attr->wakeup_events = 1;
+	if (switches->no_samples)
+		attr->sample_period = 0;
 	if (switches->all_user || switches->all_kernel) {
 		attr->exclude_kernel = switches->all_user;
 		attr->exclude_user = switches->all_kernel;

@@ -32,6 +32,10 @@ struct attr_switches {
 	bool kernel_callchains;
 	bool switch_events;
 	bool namespaces;
+	bool cgroups;
+	bool no_buffering;
+	bool no_samples;
+	bool running_time;
 	bool build_id_in_mmap;
 	struct clock_choice clock;
 };

@@ -2,10 +2,12 @@
 #include "capture/record/synthesize.h"
 
 #include <errno.h>
+#include <fts.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "kernel/kernel_layout.h"
+#include "kernel/machine.h"
 #include "kernel/procfs.h"
 #include "perfdata/tool_records.h"
 
@@ -14,6 +16,7 @@
 struct synthesizer {
 	struct record_sink *sink;
 	const struct perf_event_attr *tracking;
+	bool with_mappings;
 	// The one record being built.
 	struct text record;
 	size_t hidden_processes;
@@ -211,7 +214,8 @@ static void describe_process(struct synthesizer *synthesizer, pid_t pid,
 			     const struct u32_list *tids)
 {
 	describe_thread(synthesizer, pid, true);
-	describe_mappings(synthesizer, pid, tids);
+	if (synthesizer->with_mappings)
+		describe_mappings(synthesizer, pid, tids);
 	vector_for_each(tid, tids) {
 		if (*tid != (u32)pid)
 			describe_thread(synthesizer, *tid, true);
@@ -251,9 +255,11 @@ static void describe_target_processes(struct synthesizer *synthesizer, const str
 }
 
 size_t synthesize_tasks(struct record_sink *sink, const struct target *target,
-			const struct perf_event_attr *attr)
+			const struct perf_event_attr *attr, bool with_mappings)
 {
-	struct synthesizer synthesizer = { .sink = sink, .tracking = attr };
+	struct synthesizer synthesizer = { .sink = sink,
+					   .tracking = attr,
+					   .with_mappings = with_mappings };
 
 	switch (target->kind) {
 	case TARGET_WORKLOAD:
@@ -269,6 +275,31 @@ size_t synthesize_tasks(struct record_sink *sink, const struct target *target,
 	}
 	text_deinit(&synthesizer.record);
 	return synthesizer.hidden_processes;
+}
+
+// A cgroup's id is the number of its directory's inode.
+void synthesize_cgroups(struct record_sink *sink)
+{
+	struct synthesizer synthesizer = { .sink = sink };
+	AUTO_FREE char *root = machine_find_cgroups();
+	FTS *tree = root ? fts_open((char *[]){ root, NULL },
+				    FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV | FTS_NOSTAT, NULL) :
+			   NULL;
+	struct stat status;
+
+	if (!tree)
+		return;
+	for (const FTSENT *entry; (entry = fts_read(tree));) {
+		if (entry->fts_info != FTS_D || stat(entry->fts_path, &status))
+			continue;
+		struct text *record = begin(&synthesizer, PERF_RECORD_CGROUP, 0);
+
+		record_put(record, u64, status.st_ino);
+		put_string(record, entry->fts_level ? entry->fts_path + strlen(root) : "/");
+		emit(&synthesizer, 0, 0);
+	}
+	fts_close(tree);
+	text_deinit(&synthesizer.record);
 }
 
 void synthesize_lost_samples(struct writer *writer, const struct perf_event_attr *attr, u64 id,

@@ -7,10 +7,12 @@
 
 // The kernel's text and its modules. Returns false if their addresses are hidden.
 bool synthesize_kernel(struct record_sink *sink);
-// The target's tasks and their mappings, as far as the tracking event `attr` asks for them.
+// The target's tasks and, if `with_mappings`, those that the tracking event `attr` asks for.
 // Returns how many processes refused to show their mappings.
 size_t synthesize_tasks(struct record_sink *sink, const struct target *target,
-			const struct perf_event_attr *attr);
+			const struct perf_event_attr *attr, bool with_mappings);
+// The id and path of every cgroup.
+void synthesize_cgroups(struct record_sink *sink);
 // How many records an event's descriptor could not write. This repeats what PERF_RECORD_LOST has
 // said, so it goes straight to the writer.
 void synthesize_lost_samples(struct writer *writer, const struct perf_event_attr *attr, u64 id,

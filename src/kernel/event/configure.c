@@ -33,13 +33,23 @@ static u64 term_or(struct term_value term, u64 otherwise)
 }
 
 // Members are always enabled, and count whenever their leader does.
-static void configure_start(struct event *event, const struct target *target, bool starts_later)
+static struct error *configure_start(struct event *event, const struct target *target,
+				     bool starts_later)
 {
-	bool is_leader = event_is_leader(event);
+	bool waits = event_is_leader(event) && !event_is_immediate(event);
 
-	event->attr.disabled = is_leader;
+	if (event->terms.immediate.value && !event_is_immediate(event))
+		return error_create("'%s' starts with its group; make the group's leader immediate",
+				    event->name);
+	event->attr.disabled = waits;
 	event->attr.enable_on_exec =
-		is_leader && target->kind == TARGET_WORKLOAD && !event->is_uncore && !starts_later;
+		waits && target->kind == TARGET_WORKLOAD && !event->is_uncore && !starts_later;
+	return NULL;
+}
+
+u64 sampling_general_registers(void)
+{
+	return UNWIND_REGISTERS;
 }
 
 struct error *sampling_parse_frequency(void *frequency, const char *value)
@@ -54,11 +64,13 @@ struct error *sampling_parse_frequency(void *frequency, const char *value)
 
 // The kernel lowers its limit by itself when samples take too long, so even the default may be
 // too high.
-static u64 clamp_frequency(u64 wanted)
+static u64 clamp_frequency(u64 wanted, const struct sampling_options *options)
 {
 	u64 limit = machine_sysctl("perf_event_max_sample_rate", INT32_MAX);
 
-	if (wanted > limit && wanted != SAMPLING_MAX_FREQUENCY)
+	if (options->strict_frequency && wanted != SAMPLING_MAX_FREQUENCY)
+		return wanted;
+	if (wanted > limit && wanted != SAMPLING_MAX_FREQUENCY && !options->quiet)
 		warning_report("sampling at %" PRIu64 " Hz, not %" PRIu64
 			       "; raise kernel.perf_event_max_sample_rate to go higher",
 			       limit, wanted);
@@ -94,7 +106,7 @@ static void configure_rate(struct event *event, const struct sampling *sampling)
 			set_rate(attr, false, terms->period.value);
 			attr->sample_type &= ~PERF_SAMPLE_PERIOD;
 		} else if (terms->frequency.is_set) {
-			set_rate(attr, true, clamp_frequency(terms->frequency.value));
+			set_rate(attr, true, clamp_frequency(terms->frequency.value, options));
 		}
 	}
 	if (attr->freq)
@@ -158,8 +170,10 @@ static struct error *configure_call_graph(struct event *event,
 	} else if (call_graph_copies_stack(&call_graph)) {
 		TRY(configure_stack_copy(event, &call_graph));
 	} else if (attr->exclude_user) {
-		warning_report("'%s' leaves out user space, which is all that lbr covers; using fp",
-			       event->name);
+		if (!options->quiet)
+			warning_report(
+				"'%s' leaves out user space, which is all that lbr covers; using fp",
+				event->name);
 	} else if (!event_is_software(event, PERF_COUNT_SW_DUMMY)) {
 		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
 		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
@@ -177,6 +191,23 @@ static void configure_tracking(struct event *event, const struct sampling_option
 
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->ksymbol = true;
 	attr->bpf_event = options->bpf_events;
+}
+
+// The records of tasks and mappings are never overwritten.
+static bool is_overwritten(const struct event *event, const struct sampling_options *options)
+{
+	return !event->is_tracking && term_or(event->terms.overwrite, options->overwrite);
+}
+
+static void configure_machine_state(struct perf_event_attr *attr,
+				    const struct sampling_options *options)
+{
+	attr->branch_sample_type |= options->branch_types;
+	attr->sample_regs_intr = options->interrupt_registers;
+	attr->sample_regs_user |= options->user_registers;
+	set_bits(&attr->sample_type, PERF_SAMPLE_BRANCH_STACK, attr->branch_sample_type);
+	set_bits(&attr->sample_type, PERF_SAMPLE_REGS_INTR, attr->sample_regs_intr);
+	set_bits(&attr->sample_type, PERF_SAMPLE_REGS_USER, attr->sample_regs_user);
 }
 
 static void configure_fields(struct event *event, const struct sampling *sampling)
@@ -202,7 +233,9 @@ static void configure_fields(struct event *event, const struct sampling *samplin
 	set_bits(&attr->sample_type, PERF_SAMPLE_TIME,
 		 term_or(terms->time, is_per_cpu || attr->sample_type & PERF_SAMPLE_TIME));
 	attr->inherit = term_or(terms->inherit, attr->inherit);
-	attr->write_backward = term_or(terms->overwrite, false);
+	attr->write_backward = is_overwritten(event, sampling->options);
+	if (!event_is_software(event, PERF_COUNT_SW_DUMMY))
+		configure_machine_state(attr, sampling->options);
 	if (terms->branch_type.is_set) {
 		attr->branch_sample_type = terms->branch_type.value;
 		set_bits(&attr->sample_type, PERF_SAMPLE_BRANCH_STACK, attr->branch_sample_type);
@@ -247,11 +280,13 @@ static struct error *add_default_event(struct event_list *list)
 
 // On whole CPUs, the records must flow from before /proc is read; and an event that is not on
 // every CPU would miss some.
-static void choose_tracking_event(struct event_list *list, const struct target *target)
+static void choose_tracking_event(struct event_list *list, const struct sampling_options *options,
+				  const struct target *target)
 {
 	struct event *tracker = list->items[0];
 
-	if ((target->kind == TARGET_CPUS || tracker->cpus.count) &&
+	if ((target->kind == TARGET_CPUS || tracker->cpus.count || options->separate_tracking ||
+	     options->starts_later || is_overwritten(tracker, options)) &&
 	    !event_is_software(tracker, PERF_COUNT_SW_DUMMY)) {
 		tracker = event_list_add(list, "dummy:HG", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 		tracker->attr.exclude_guest = false;
@@ -266,7 +301,8 @@ static struct error *configure_sampled_event(struct event *event, const struct s
 	if (event->is_tracer)
 		return error_create("'%s' writes a hardware trace, which perch does not record",
 				    event->name);
-	configure_start(event, sampling->target, false);
+	TRY(configure_start(event, sampling->target,
+			    sampling->options->starts_later && !event->is_tracking));
 	configure_rate(event, sampling);
 	TRY(configure_call_graph(event, sampling->options));
 	configure_fields(event, sampling);
@@ -289,10 +325,11 @@ struct error *event_list_configure_sampling(struct event_list *list,
 		return error_create("-F and -c both say how often to sample; give only one");
 	if (!options->period)
 		sampling.frequency =
-			clamp_frequency(options->frequency ?: SAMPLING_DEFAULT_FREQUENCY);
+			clamp_frequency(options->frequency ?: SAMPLING_DEFAULT_FREQUENCY, options);
 	if (!list->count)
 		TRY(add_default_event(list));
-	choose_tracking_event(list, target);
+	if (!options->no_tracking)
+		choose_tracking_event(list, options, target);
 	vector_for_each(event, list)
 		TRY(configure_sampled_event(*event, &sampling));
 	configure_ids(list, options);
@@ -316,7 +353,7 @@ static struct error *configure_counted_event(struct event *event,
 	if (has_sampling_terms(&event->terms))
 		return error_create("'%s' has a term that is about samples, and stat takes none",
 				    event->name);
-	configure_start(event, target, options->starts_later);
+	TRY(configure_start(event, target, options->starts_later));
 	// Precision is about samples, and would only narrow the choice of counters.
 	event->wants_highest_precision = false;
 	attr->sample_period = 0;

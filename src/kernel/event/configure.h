@@ -20,10 +20,28 @@ struct sampling_options {
 	bool bpf_events;
 	// Samples go to a pipe or a directory, where every one needs an id.
 	bool always_identify;
+	// PERF_SAMPLE_BRANCH_* bits, and masks of registers; 0 for none.
+	u64 branch_types;
+	u64 interrupt_registers;
+	u64 user_registers;
+	// Samples go to rings in which the newest overwrite the oldest.
+	bool overwrite;
+	// Sampling starts some time after the workload does.
+	bool starts_later;
+	// Sampling may pause, and the records of tasks and mappings must go on.
+	bool separate_tracking;
+	// Those records are not wanted at all.
+	bool no_tracking;
+	// A frequency over the kernel's limit is an error.
+	bool strict_frequency;
+	bool quiet;
 };
 
 // An option_parser for -F, whose field is a u64: a number or "max".
 struct error *sampling_parse_frequency(void *frequency, const char *value) MUST_CHECK;
+
+// The general registers that this architecture can sample, as a mask.
+u64 sampling_general_registers(void);
 
 // Gives an empty list the default event. Appends a dummy event where the first cannot carry the
 // mmap, comm and task records by itself. `target` must be resolved.

@@ -30,6 +30,7 @@ struct event_terms {
 	struct term_value inherit;
 	struct term_value overwrite;
 	struct term_value branch_type;
+	struct term_value immediate;
 	bool has_call_graph;
 	struct call_graph call_graph;
 };
@@ -118,6 +119,12 @@ void event_close(struct event *event);
 static inline bool event_is_leader(const struct event *event)
 {
 	return event->leader == event;
+}
+
+// It runs from when it is opened, waiting for neither an exec nor a delay.
+static inline bool event_is_immediate(const struct event *event)
+{
+	return event->leader->terms.immediate.value;
 }
 
 static inline bool event_is_software(const struct event *event, enum perf_sw_ids id)

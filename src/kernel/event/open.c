@@ -209,7 +209,7 @@ void event_list_report_lost_kernel(const struct event_list *list)
 	}
 }
 
-static void switch_event(const struct event *event, bool enable)
+void event_switch(const struct event *event, bool enable)
 {
 	vector_for_each(descriptor, &event->descriptors)
 		ioctl(descriptor->fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
@@ -220,7 +220,7 @@ void event_list_start(const struct event_list *list)
 {
 	vector_for_each(event, list) {
 		if (event_is_leader(*event) && !(*event)->attr.enable_on_exec)
-			switch_event(*event, true);
+			event_switch(*event, true);
 	}
 }
 
@@ -228,7 +228,7 @@ void event_list_switch(const struct event_list *list, bool enable)
 {
 	vector_for_each(event, list) {
 		if (event_is_leader(*event))
-			switch_event(*event, enable);
+			event_switch(*event, enable);
 	}
 }
 
@@ -239,7 +239,7 @@ bool event_list_switch_named(const struct event_list *list, const char *name, bo
 	vector_for_each(event, list) {
 		if (strcmp((*event)->name, name) != 0)
 			continue;
-		switch_event(*event, enable);
+		event_switch(*event, enable);
 		found = true;
 	}
 	return found;

@@ -135,20 +135,27 @@ static struct error *add_branch_type(const char *name, u64 *bits)
 	return suggestions_hint(&suggestions, "", error_create("unknown branch type"));
 }
 
+struct error *branch_types_parse(const char *list, u64 *bits)
+{
+	AUTO_STRING_LIST names = { 0 };
+
+	*bits = 0;
+	string_list_split(&names, list, ",");
+	vector_for_each(name, &names)
+		TRY(add_branch_type(*name, bits));
+	if (*bits && !(*bits & ~PERF_SAMPLE_BRANCH_PLM_ALL))
+		*bits |= PERF_SAMPLE_BRANCH_ANY;
+	return NULL;
+}
+
 static struct error *apply_branch_type(const struct common_term *row, const struct term *term,
 				       struct event *event)
 {
-	AUTO_STRING_LIST names = { 0 };
-	u64 bits = 0;
+	struct term_value *types = &event->terms.branch_type;
 
 	TRY(need_value(term));
-	string_list_split(&names, term->value, ",");
-	vector_for_each(name, &names)
-		TRY(syntax_error_from(term->value_place, add_branch_type(*name, &bits)));
-	if (bits && !(bits & ~PERF_SAMPLE_BRANCH_PLM_ALL))
-		bits |= PERF_SAMPLE_BRANCH_ANY;
-	event->terms.branch_type = (struct term_value){ true, bits };
-	return NULL;
+	types->is_set = true;
+	return syntax_error_from(term->value_place, branch_types_parse(term->value, &types->value));
 }
 
 #define AT(member) .offset = offsetof(struct event, member)
@@ -167,6 +174,7 @@ static const struct common_term common_terms[] = {
 	{ "no-inherit", apply_number, AT(terms.inherit), 1 },
 	{ "overwrite", apply_number, AT(terms.overwrite), 1 },
 	{ "no-overwrite", apply_number, AT(terms.overwrite), 1 },
+	{ "immediate", apply_number, AT(terms.immediate), 1 },
 	{ "branch_type", .apply = apply_branch_type },
 	{ "percore", .refusal = "use stat --per-core instead" },
 	{ "nr", .refusal = "perch does not stop an event after a number of samples" },

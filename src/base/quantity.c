@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/quantity.h"
+
+#include "base/parse.h"
+
+static bool parse_scaled(const char *string, const char *units, const u64 *scales, u64 *value)
+{
+	size_t digits = strspn(string, "0123456789");
+	AUTO_FREE char *number = xstrndup(string, digits);
+	const char *unit = string[digits] ? strchr(units, string[digits]) : NULL;
+
+	return unit && !string[digits + 1] && parse_u64(number, value) && *value &&
+	       !__builtin_mul_overflow(*value, scales[unit - units], value) && *value <= INT64_MAX;
+}
+
+bool parse_size(const char *string, u64 *bytes)
+{
+	static const u64 scales[] = { 1, 1, BIT(10), BIT(10), BIT(20), BIT(20), BIT(30), BIT(30) };
+
+	return parse_scaled(string, "BbKkMmGg", scales, bytes);
+}
+
+bool parse_duration(const char *string, u64 *nanoseconds)
+{
+	static const u64 scales[] = { NSEC_PER_SEC, 60 * NSEC_PER_SEC, 3600 * NSEC_PER_SEC,
+				      86400 * NSEC_PER_SEC };
+
+	return parse_scaled(string, "smhd", scales, nanoseconds);
+}

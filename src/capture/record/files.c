@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "capture/record/files.h"
+
+#include <stdio.h>
+
+#include "capture/event_info.h"
+#include "capture/host_info.h"
+#include "capture/record/describe.h"
+#include "capture/record/kernel_copy.h"
+#include "capture/record/losses.h"
+#include "perfdata/directory.h"
+#include "perfdata/tool_records.h"
+
+static struct error *open_file(const struct recorder_settings *settings, struct record_file **file)
+{
+	struct destination *destination = &(*file = xcalloc(1, sizeof(**file)))->destination;
+
+	if (settings->threads || settings->keeps_kernel)
+		TRY(destination_open_directory(destination, settings->output));
+	else if (settings->rotation.stamps_names)
+		TRY(destination_open(destination, settings->output ?: "perf.data"));
+	else
+		TRY(destination_open(destination, settings->output));
+	if (settings->rotation.stamps_names && !destination->path)
+		return error_create(
+			"--switch-output and --timestamp-filename need a regular file, which '%s' is not",
+			destination->name);
+	return settings->keeps_kernel ?
+		       kernel_copy_save(destination->staging_path, settings->quiet) :
+		       NULL;
+}
+
+static struct error *close_file(struct record_files *files, struct record_file *file)
+{
+	struct error *error = destination_close(&file->destination);
+
+	record_totals_add(&files->totals, &file->sink.totals);
+	record_totals_add_output(&files->totals, &file->writer);
+	writer_deinit(&file->writer);
+	free(file);
+	return error;
+}
+
+struct error *record_files_open(struct record_files *files)
+{
+	return open_file(files->settings, &files->current);
+}
+
+static struct error *gather_info(struct record_files *files)
+{
+	const struct recorder_settings *settings = files->settings;
+	struct recording_info *info = &files->info;
+
+	host_info_gather(info, &settings->command_line);
+	if (settings->switches.clock.is_set)
+		host_info_note_clock(info, settings->switches.clock.id);
+	if (settings->compression_level)
+		compression_describe(info, settings->compression_level);
+	if (settings->threads) {
+		info->directory_version = DIRECTORY_VERSION_WITH_PARTS;
+		info->present |= BIT(FEATURE_DIR_FORMAT);
+	}
+	TRY(event_info_gather(&settings->events, &files->events, info));
+	rewriter_describe_events(&settings->events, &files->events);
+	return NULL;
+}
+
+static struct error *begin_file(struct record_files *files, struct record_file *file)
+{
+	const struct recorder_settings *settings = files->settings;
+	bool describes_again = settings->rotation.is_on || settings->describes_at_end;
+
+	file->sink.writer = &file->writer;
+	file->sink.binaries = settings->no_build_ids ? NULL : &files->binaries;
+	if (describes_again && settings->target.kind != TARGET_CPUS)
+		file->sink.forked = &files->forked;
+	TRY(writer_begin(&file->writer, &file->destination, &files->events, &files->info));
+	binary_catalog_repeat(&files->binaries, &file->writer.pending);
+	describe_events(&file->writer, settings, files->rings);
+	if (!describe_kernel(&file->sink, &settings->events) && file == files->current)
+		recorder_warn(
+			settings,
+			"the kernel hides its addresses, so its functions will have no names. See kernel.kptr_restrict.");
+	return NULL;
+}
+
+static struct error *end_descriptions(struct record_files *files, struct record_file *file)
+{
+	u32 level = files->settings->compression_level;
+
+	record_put_marker(&file->writer.pending, RECORD_FINISHED_INIT);
+	TRY(record_sink_flush(&file->sink));
+	file->opening_size = file->writer.bytes_written;
+	return level ? writer_compress(&file->writer, level) : NULL;
+}
+
+struct error *record_files_begin(struct record_files *files)
+{
+	const struct recorder_settings *settings = files->settings;
+	struct record_file *file = files->current;
+
+	TRY(gather_info(files));
+	binary_catalog_init(&files->binaries, &files->info,
+			    &recorder_settings_tracker(settings)->attr);
+	file->sink.rewriter = files->rewriter = rewriter_create(&settings->events);
+	TRY(begin_file(files, file));
+	if (!settings->describes_at_end)
+		describe_tasks_at_start(&file->sink, settings);
+	return end_descriptions(files, file);
+}
+
+// A round, in which every ring is read once, tells a reader how far out of order records can be.
+// There is no such bound if the file will end with older records.
+struct error *record_files_drain(struct record_files *files)
+{
+	const struct recorder_settings *settings = files->settings;
+	struct record_sink *sink = &files->current->sink;
+	bool is_round = ring_set_drain(files->rings, sink) && !settings->describes_at_end &&
+			!recorder_settings_overwrites(settings);
+
+	record_sink_end_round(sink);
+	return is_round ? record_sink_flush_round(sink) : record_sink_flush(sink);
+}
+
+// Only the finished file has these, as what is on disk before that would soon be untrue.
+static struct error *write_ending(struct record_files *files, struct record_file *file)
+{
+	struct recording_info *info = &files->info;
+	struct record_totals totals = file->sink.totals;
+
+	record_totals_add_output(&totals, &file->writer);
+	if (totals.bytes_after_compression)
+		info->compression.ratio = 0.5 + (double)totals.bytes_before_compression /
+							totals.bytes_after_compression;
+	info->first_sample_time = totals.first_sample_time;
+	info->last_sample_time = totals.last_sample_time;
+	info->present |= BIT(FEATURE_SAMPLE_TIME);
+	struct error *error = writer_finish(&file->writer);
+
+	info->present &= ~BIT(FEATURE_SAMPLE_TIME);
+	info->compression.ratio = 0;
+	return error;
+}
+
+static struct error *retire(struct recorder_settings *settings, const struct record_file *file)
+{
+	AUTO_TEXT name = { 0 };
+
+	TRY(rotation_retire(&settings->rotation, file->destination.path));
+	text_append_name(&name, file->destination.name, 0);
+	if (!settings->quiet)
+		fprintf(stderr, "[ perch record: Dump %s%s ]\n", text_string(&name),
+			rotation_latest_suffix(&settings->rotation));
+	return NULL;
+}
+
+// The snapshot comes first, so that the mappings of all its samples follow in the same file.
+struct error *record_files_finish(struct record_files *files)
+{
+	struct recorder_settings *settings = files->settings;
+	struct record_file *file = files->current;
+
+	ring_set_snapshot(files->rings, &file->sink);
+	TRY(record_files_drain(files));
+	record_sink_settle(&file->sink);
+	file->sink.successor = NULL;
+	if (settings->describes_at_end)
+		describe_tasks_now(&file->sink, settings, &files->forked);
+	losses_settle(&file->sink, &settings->events, &files->reported_losses);
+	TRY(record_sink_flush(&file->sink));
+	TRY(write_ending(files, file));
+	return settings->rotation.stamps_names ? retire(settings, file) : NULL;
+}
+
+// The next file is described before the last is finished, and both hear what happens meanwhile.
+// So no sample is left without its task, however briefly that lives.
+static struct error *hand_over(struct record_files *files, struct record_file *next)
+{
+	TRY(begin_file(files, next));
+	TRY(record_files_drain(files));
+	if (!files->settings->describes_at_end)
+		describe_tasks_now(&next->sink, files->settings, &files->forked);
+	TRY(end_descriptions(files, next));
+	files->current->sink.successor = &next->sink;
+	TRY(record_files_finish(files));
+	next->sink.rewriter = files->rewriter;
+	return destination_commit(&next->destination);
+}
+
+struct error *record_files_switch(struct record_files *files)
+{
+	struct record_file *next, *last = files->current;
+	struct error *error = open_file(files->settings, &next) ?: hand_over(files, next);
+
+	last->sink.successor = NULL;
+	if (error)
+		return error_first(error, close_file(files, next));
+	files->current = next;
+	return close_file(files, last);
+}
+
+struct error *record_files_close(struct record_files *files)
+{
+	struct error *error = close_file(files, files->current);
+
+	rewriter_destroy(files->rewriter);
+	binary_catalog_deinit(&files->binaries);
+	recording_info_deinit(&files->info);
+	event_table_deinit(&files->events);
+	map_deinit(&files->forked);
+	map_deinit(&files->reported_losses);
+	return error;
+}

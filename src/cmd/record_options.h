@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The options of perch record.
+#pragma once
+
+#include "base/options.h"
+
+// Its settings struct is a `struct recorder_settings`.
+extern const struct option_spec record_options[];
