@@ -2,7 +2,7 @@
 #include "pipeline/batch_queue.h"
 
 // Large enough that handing a batch over costs little, small enough to stay in the caches.
-#define BATCH_ITEMS 2048
+#define BATCH_ITEMS 1024
 #define BATCH_RECORD_BYTES ((size_t)1 << 20)
 #define SLOTS_PER_JOB 2
 
