@@ -14,6 +14,7 @@
 void output_init(struct output *output, bool may_page)
 {
 	*output = (struct output){ .fd = STDOUT_FILENO, .is_terminal = isatty(STDOUT_FILENO) };
+	output->is_file = !output->is_terminal && lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
 	output->wants_pager = may_page && output->is_terminal;
 }
 

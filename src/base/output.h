@@ -12,6 +12,8 @@ struct output {
 	struct text text;
 	int fd;
 	bool is_terminal;
+	// Nothing shows it as it is written, so the terminal is free for a progress bar.
+	bool is_file;
 	// The pager starts with the first write, so that it does not cover a progress bar.
 	bool wants_pager;
 	bool has_written;

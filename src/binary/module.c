@@ -130,20 +130,45 @@ static struct module *create_module(struct module_set *set, const struct module_
 	return module;
 }
 
-struct module *module_set_intern(struct module_set *set, const struct module_identity *identity)
+static void append_identity_key(struct text *key, const struct module_identity *identity)
 {
 	u64 numbers[] = { identity->kind, identity->anchor_address, identity->size };
+
+	text_append(key, numbers, sizeof(numbers));
+	text_append(key, identity->build_id.bytes, sizeof(identity->build_id.bytes));
+	text_append(key, identity->path, strlen(identity->path) + 1);
+	text_append_string(key, identity->anchor_symbol ?: "");
+}
+
+struct module *module_set_intern(struct module_set *set, const struct module_identity *identity)
+{
 	AUTO_TEXT key = { 0 };
 
-	text_append(&key, numbers, sizeof(numbers));
-	text_append(&key, identity->build_id.bytes, sizeof(identity->build_id.bytes));
-	text_append(&key, identity->path, strlen(identity->path) + 1);
-	text_append_string(&key, identity->anchor_symbol ?: "");
+	append_identity_key(&key, identity);
 	u32 index = interner_add(&set->identities, key.data, key.size);
 
 	if (index == set->modules.count)
 		vector_push(&set->modules, create_module(set, identity));
 	return set->modules.items[index];
+}
+
+bool module_set_identify_file(struct module_set *set, const char *path, const struct build_id *id)
+{
+	AUTO_TEXT key = { 0 };
+
+	append_identity_key(&key, &(struct module_identity){ .kind = MODULE_FILE, .path = path });
+	u32 index = interner_find(&set->identities, key.data, key.size);
+
+	if (index == INTERNER_ABSENT)
+		return false;
+	struct module *module = set->modules.items[index];
+	struct module_part *files = &module->contents->files_part;
+
+	pthread_mutex_lock(&files->lock);
+	if (!files->is_loaded && !module->identity.build_id.size)
+		module->identity.build_id = *id;
+	pthread_mutex_unlock(&files->lock);
+	return true;
 }
 
 void module_part_lock(struct module_part *part, struct module *module,

@@ -109,6 +109,11 @@ void module_set_destroy(struct module_set *set);
 // The one module with this identity, which is copied. Opens nothing. For one thread at a time.
 struct module *module_set_intern(struct module_set *set, const struct module_identity *identity);
 
+// Gives a build id to the file at `path`, if it was interned without one, and says whether it was.
+// `inject -b` puts an id only just before the first sample that needs it. For the thread that
+// interns.
+bool module_set_identify_file(struct module_set *set, const char *path, const struct build_id *id);
+
 static inline bool module_is_kernel(const struct module *module)
 {
 	enum module_kind kind = module->identity.kind;

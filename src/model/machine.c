@@ -23,6 +23,8 @@ static void learn_build_ids(struct machine *machine, const struct recording_info
 		if (entry->cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
 		    entry->cpumode == PERF_RECORD_MISC_GUEST_USER)
 			continue;
+		if (module_set_identify_file(machine->modules, entry->path, &entry->id))
+			continue;
 		u32 index =
 			interner_add(&machine->identified_paths, entry->path, strlen(entry->path));
 

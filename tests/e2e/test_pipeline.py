@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from binaries import BASE, new_recording, offset_of
 from made_up import made_up_recording
-from perfdata import Recording, Type
-from readback import lines
+from perfdata import USER, Recording, Tool, Type, terminated
+from readback import build_id_of, lines
 from tools import PERCH, compile_program, perch, perf_record
 
 pytestmark = pytest.mark.pipeline
@@ -100,3 +101,18 @@ def test_a_live_pipe_is_shown_before_it_ends():
         assert select.select([process.stdout], [], [], 60)[0]
         assert process.stdout.readline().split() == [b"abc1"]
         assert process.communicate()[1] is None and process.returncode == 0
+
+
+@pytest.mark.parametrize("is_same_build", [True, False])
+def test_a_build_id_counts_though_it_comes_long_after_its_mapping(tmp_path, is_same_build):
+    """That is where `perf inject -b` puts it."""
+    work = compile_program("work.c", tmp_path / "work")
+    recording = new_recording()
+    recording.mmap2(str(work), BASE, 1 << 20)
+    recording.sample(time=1)
+    recorded_id = bytes.fromhex(build_id_of(work)) if is_same_build else bytes(range(20))
+    recording.add(Tool.BUILD_ID, recording.pack("i24s", -1, recorded_id) + terminated(str(work)),
+                  USER)
+    recording.sample(time=2, ip=BASE + offset_of(work, "leaf"))
+    result = perch("script", "-F", "ip,sym", "-i", recording.save("pipe"))
+    assert ("leaf" in result.stdout) == is_same_build == (not result.stderr)

@@ -289,7 +289,8 @@ static struct error *script_run(struct script *script)
 		.wants_file_order = settings->shown.rounds || settings->dumps_unsorted,
 		.wants_plain_samples = settings->dumps,
 		.wants_symbols = event_layouts_show(&script->layouts, FIELD(SYM)),
-		.progress_label = settings->splits_by_event ? "Writing" : NULL,
+		.progress_label =
+			settings->splits_by_event || script->output->is_file ? "Writing" : NULL,
 		.sequence = wants_all_records || script->needs_history ? sequence_item : NULL,
 		.work = print_batch,
 		.commit = commit_batch,
