@@ -3,6 +3,7 @@ sources += files(
   'pair_table.c',
   'alloc.c',
   'arena.c',
+  'config.c',
   'cursor.c',
   'error.c',
   'file.c',

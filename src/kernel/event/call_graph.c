@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/event/call_graph.h"
 
+#include <strings.h>
+
+#include "base/config.h"
 #include "base/parse.h"
 
 struct error *call_graph_round_stack_size(u64 wanted, u32 *size)
@@ -23,17 +26,17 @@ struct error *call_graph_parse(struct call_graph *call_graph, const char *string
 
 	if (has_number && !parse_u64(words.items[1], &number))
 		return error_create("'%s' is not a number", words.items[1]);
-	if (!strcmp(mode, "fp")) {
+	if (!strcasecmp(mode, "fp")) {
 		if (number > UINT16_MAX)
 			return error_create("a stack can have at most %d frames", UINT16_MAX);
 		*call_graph = (struct call_graph){ .mode = CALL_GRAPH_FP, .max_stack = number };
-	} else if (!strcmp(mode, "dwarf") || !strcmp(mode, "unwind")) {
+	} else if (!strcasecmp(mode, "dwarf") || !strcasecmp(mode, "unwind")) {
 		*call_graph =
-			(struct call_graph){ .mode = strcmp(mode, "dwarf") ? CALL_GRAPH_UNWIND :
+			(struct call_graph){ .mode = strcasecmp(mode, "dwarf") ? CALL_GRAPH_UNWIND :
 									     CALL_GRAPH_DWARF };
 		if (has_number)
 			TRY(call_graph_round_stack_size(number, &call_graph->stack_size));
-	} else if (!strcmp(mode, "lbr") && !has_number) {
+	} else if (!strcasecmp(mode, "lbr") && !has_number) {
 		*call_graph = (struct call_graph){ .mode = CALL_GRAPH_LBR };
 	} else {
 		return error_create(
@@ -41,4 +44,37 @@ struct error *call_graph_parse(struct call_graph *call_graph, const char *string
 			string);
 	}
 	return NULL;
+}
+
+static struct error *parse_dump_size(struct call_graph *call_graph, const char *string)
+{
+	u64 size;
+
+	if (!parse_u64(string, &size))
+		return error_create("'%s' is not a number", string);
+	return call_graph_round_stack_size(size, &call_graph->stack_size);
+}
+
+static struct error *apply_config(struct call_graph *call_graph, const struct config *config)
+{
+	const struct config_entry *mode = config_find(config, "call-graph.record-mode") ?:
+						  config_find(config, "record.call-graph");
+	const struct config_entry *size = config_find(config, "call-graph.dump-size");
+
+	if (mode)
+		TRY(error_wrap(call_graph_parse(call_graph, mode->value), "%s", mode->origin));
+	if (size && call_graph_copies_stack(call_graph) && !call_graph->stack_size)
+		return error_wrap(parse_dump_size(call_graph, size->value), "%s", size->origin);
+	return NULL;
+}
+
+struct error *call_graph_choose_default(struct call_graph *call_graph)
+{
+	struct config config = { 0 };
+
+	*call_graph = (struct call_graph){ .mode = CALL_GRAPH_FP };
+	struct error *error = config_load(&config) ?: apply_config(call_graph, &config);
+
+	config_deinit(&config);
+	return error;
 }
