@@ -17,6 +17,11 @@ static void report_losses(const struct record_totals *totals)
 			       totals->overflowed ?
 				       " Give -m a larger buffer, or sample less often." :
 				       "");
+	if (totals->descriptions_lost)
+		warning_report(
+			"%" PRIu64
+			" of them described tasks and mappings, so some names may be missing or wrong.",
+			totals->descriptions_lost);
 	if (totals->throttles)
 		warning_report(
 			"the kernel paused sampling %" PRIu64

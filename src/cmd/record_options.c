@@ -14,9 +14,7 @@ static struct error *enable_call_graph(void *field, const char *value)
 {
 	struct call_graph *call_graph = field;
 
-	if (call_graph->mode == CALL_GRAPH_NONE)
-		call_graph->mode = CALL_GRAPH_FP;
-	return NULL;
+	return call_graph->mode ? NULL : call_graph_choose_default(call_graph);
 }
 
 static struct error *parse_call_graph(void *field, const char *value)
@@ -135,12 +133,14 @@ const struct option_spec record_options[] = {
 		 "fail if the kernel does not allow that frequency"),
 	OPT_CALLBACK('c', "count", sampling.period, "n", parse_period,
 		     "take a sample every n events"),
-	OPT_CALLBACK('g', NULL, sampling.call_graph, NULL, enable_call_graph,
-		     "record stacks, by frame pointer unless --call-graph says otherwise"),
+	OPT_CALLBACK(
+		'g', NULL, sampling.call_graph, NULL, enable_call_graph,
+		"record stacks, by frame pointer unless --call-graph or the config says otherwise"),
 	OPT_CALLBACK(
 		0, "call-graph", sampling.call_graph, "method", parse_call_graph,
 		"record stacks: unwind, fp[,FRAMES], or dwarf[,BYTES] to keep stack copies (8192)",
 		.negate = disable_call_graph),
+	OPT_FLAG(0, "off-cpu", sampling.off_cpu, "also record the time that threads are blocked"),
 	OPT_CALLBACK('b', "branch-any", sampling.branch_types, NULL, sample_any_branch,
 		     "give each sample the latest taken branches"),
 	OPT_CALLBACK('j', "branch-filter", sampling.branch_types, "type,...", parse_branch_filter,
@@ -215,7 +215,6 @@ const struct option_spec record_options[] = {
 	OPT_REFUSED(0, "mmap-flush",
 		    "perch writes in large blocks, and at least five times a second"),
 	OPT_REFUSED(0, "num-thread-synthesize", ALL_TASKS),
-	OPT_REFUSED(0, "off-cpu", "record -e sched:sched_switch -g to see where tasks block"),
 	OPT_REFUSED(0, "proc-map-timeout", ALL_TASKS),
 	OPT_REFUSED(0, "vmlinux", "perch does not read the kernel's image while recording"),
 	OPT_END,

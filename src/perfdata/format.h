@@ -116,6 +116,9 @@ enum { EVENT_UPDATE_UNIT, EVENT_UPDATE_SCALE, EVENT_UPDATE_NAME, EVENT_UPDATE_CP
 enum { STAT_CONFIG_AGGREGATION, STAT_CONFIG_INTERVAL, STAT_CONFIG_SCALE, STAT_CONFIG_TERMS };
 enum { STAT_ROUND_INTERVAL, STAT_ROUND_FINAL };
 
+// The event whose periods are the nanoseconds for which threads were blocked.
+#define OFF_CPU_EVENT_NAME "offcpu-time"
+
 #define THREAD_MAP_NAME_SIZE 16
 
 struct thread_map_entry {

@@ -48,14 +48,26 @@ TERMS = """cycles/period=1000/ cycles/freq=99/ cycles/period=5,freq=7/ cs/time=0
     sched:sched_switch/call-graph=fp/ {cycles,instructions/period=7/}:S""".split()
 
 
+def without_escort(opened):
+    """perch asks a dummy event, opened last, for the records that perf asks of the first."""
+    tracking = ("mmap", "mmap2", "mmap_data", "comm", "comm_exec", "task", "ksymbol")
+    escorts = [attr for attr in opened if "mmap" in attr and "sample_period" not in attr]
+    others = opened[:len(opened) - len(escorts)]
+    for tracker, escort in zip(others, escorts):
+        tracker.update({key: escort[key] for key in tracking if key in escort})
+    return others
+
+
 def assert_same_attrs(mock, *words, **settings):
     ours = mock.run(PERCH, *words, **settings).opened
     if words[0] == "record":
         words = ("record", "--no-bpf-event", "--no-buildid", *words[1:])
+        ours = without_escort(ours)
     theirs = mock.run("perf", *words, **settings).opened
     assert ours
     # Where a name stands for several PMUs, perf takes them in the directory's order.
-    assert Counter(map(repr, ours)) == Counter(map(repr, theirs))
+    assert Counter(frozenset(attr.items()) for attr in ours) == Counter(
+        frozenset(attr.items()) for attr in theirs)
 
 
 def each_with_e(events):

@@ -1,14 +1,20 @@
 """Runs perch record, and the programs that it is pointed at."""
+import atexit
 import contextlib
 import os
 import resource
+import shutil
 import signal
 import subprocess
+import tempfile
 import time
+from pathlib import Path
 
 import pytest
 
-from tools import perch
+from tools import PERCH, perch, run
+
+NOBODY = 65534
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
@@ -44,3 +50,18 @@ def wait_for_size(path, size):
 def limit(which, soft):
     """A preexec_fn that lowers a resource limit."""
     return lambda: resource.setrlimit(which, (soft, resource.getrlimit(which)[1]))
+
+
+def record_as_nobody(*words, programs, **options):
+    """Records into out.data as an ordinary user, for whom `programs` are copied to ./NAME."""
+    if Path("/proc/sys/kernel/perf_event_paranoid").read_text().strip() != "2":
+        pytest.skip("kernel.perf_event_paranoid is not 2")
+    home = Path(tempfile.mkdtemp(dir="/tmp"))
+    atexit.register(shutil.rmtree, home)
+    os.chown(home, NOBODY, NOBODY)
+    for program in programs:
+        shutil.copy(program, home)
+    result = run(shutil.copy(PERCH, home), "record", "-o", "out.data", *words, cwd=home,
+                 user=NOBODY, group=NOBODY, extra_groups=[], env={"HOME": str(home)}, **options)
+    shutil.copy(home / "out.data", ".")
+    return result

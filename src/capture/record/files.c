@@ -102,7 +102,8 @@ struct error *record_files_begin(struct record_files *files)
 	TRY(gather_info(files));
 	binary_catalog_init(&files->binaries, &files->info,
 			    &recorder_settings_tracker(settings)->attr);
-	file->sink.rewriter = files->rewriter = rewriter_create(&settings->events);
+	file->sink.rewriter = files->rewriter =
+		rewriter_create(&settings->events, &settings->target);
 	TRY(begin_file(files, file));
 	if (!settings->describes_at_end)
 		describe_tasks_at_start(&file->sink, settings);

@@ -44,6 +44,8 @@ void losses_settle(struct record_sink *sink, const struct event_list *events, st
 						lost - earlier);
 			map_claim(reported, descriptor->id)->value = lost;
 			sum += lost - earlier;
+			sink->totals.descriptions_lost +=
+				descriptor->is_escort ? lost - earlier : 0;
 		}
 	}
 	sink->totals.overflowed = MAX(sink->totals.overflowed, sum);

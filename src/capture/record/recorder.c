@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "capture/control.h"
 #include "capture/record/crew.h"
+#include "capture/record/escort.h"
 #include "capture/record/files.h"
 #include "capture/stop_signals.h"
 #include "capture/workload.h"
@@ -38,7 +39,8 @@ static struct error *open_events(struct recorder *recorder)
 		TRY(workload_fork(&recorder->workload, settings->workload.words));
 		target_set_workload(&settings->target, recorder->workload.pid);
 	}
-	TRY(event_list_open(&settings->events, &settings->target));
+	TRY(event_list_open_escorted(&settings->events, recorder_settings_tracker(settings),
+				     &settings->target));
 	TRY(event_list_open(&settings->triggers, &settings->target));
 	if (!settings->quiet)
 		event_list_report_lost_kernel(&settings->events);
@@ -95,6 +97,7 @@ static struct error *start(struct recorder *recorder)
 		announce(settings, false);
 	else
 		event_list_start(&settings->events);
+	rewriter_note_enabled(recorder->files.rewriter, !settings->schedule.starts_off);
 	if (recorder->workload.pid)
 		TRY(workload_release(&recorder->workload));
 	recorder->start_time = clock_now_ns(CLOCK_MONOTONIC);
@@ -105,8 +108,10 @@ static struct error *start(struct recorder *recorder)
 }
 
 // Tasks and mappings are still followed while sampling is off.
-static void switch_sampling(const struct recorder_settings *settings, bool enable, bool is_by_delay)
+static void switch_sampling(struct recorder *recorder, bool enable, bool is_by_delay)
 {
+	const struct recorder_settings *settings = recorder->settings;
+
 	vector_for_each(slot, &settings->events) {
 		const struct event *event = *slot;
 
@@ -114,6 +119,7 @@ static void switch_sampling(const struct recorder_settings *settings, bool enabl
 		    !(is_by_delay && event_is_immediate(event)))
 			event_switch(event, enable);
 	}
+	rewriter_note_enabled(recorder->files.rewriter, enable);
 	announce(settings, enable);
 }
 
@@ -129,7 +135,7 @@ static void obey_controller(struct recorder *recorder)
 
 		recorder->was_told_to_stop |= command.verb == CONTROL_STOP;
 		if (is_switch && !command.event)
-			switch_sampling(settings, enable, false);
+			switch_sampling(recorder, enable, false);
 		else if (is_switch &&
 			 !event_list_switch_named(&settings->events, command.event, enable))
 			recorder_warn(settings, "--control: no event is called '%s'",
@@ -151,7 +157,8 @@ static int milliseconds_to_wait(const struct recorder *recorder)
 	u64 deadline = MIN(next_delay_time(recorder), recorder->switch_time);
 	u64 left = MIN(deadline - MIN(deadline, now), DRAIN_INTERVAL_MS * NSEC_PER_MSEC);
 
-	return ALIGN_UP(left, NSEC_PER_MSEC) / NSEC_PER_MSEC;
+	return MIN((int)(ALIGN_UP(left, NSEC_PER_MSEC) / NSEC_PER_MSEC),
+		   rewriter_patience(recorder->files.rewriter));
 }
 
 static void wait_and_obey(struct recorder *recorder)
@@ -174,7 +181,7 @@ static void wait_and_obey(struct recorder *recorder)
 	if (sources[CREW].revents)
 		crew_take_news(&recorder->crew);
 	while (next_delay_time(recorder) <= clock_now_ns(CLOCK_MONOTONIC))
-		switch_sampling(settings, schedule_advance(&settings->schedule), true);
+		switch_sampling(recorder, schedule_advance(&settings->schedule), true);
 }
 
 static bool is_over(struct recorder *recorder)
@@ -246,6 +253,7 @@ static struct error *record(struct recorder *recorder)
 	TRY(start(recorder));
 	struct error *error = capture(recorder);
 
+	rewriter_note_enabled(recorder->files.rewriter, false);
 	event_list_switch(&recorder->settings->events, false);
 	error = error_first(error, crew_stop(&recorder->crew)) ?:
 			record_files_finish(&recorder->files);

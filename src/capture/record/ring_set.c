@@ -18,8 +18,11 @@
 #define BUSY_RING_BYTES (4 * MIB)
 #define BUSY_FREQUENCY 10000
 #define BUSY_TOTAL_BYTES (128 * MIB)
-// For a ring that takes only the records of tasks and mappings.
-#define TRACKING_RING_BYTES (128 * KIB)
+// A ring should hold this many stack copies.
+#define BUSY_STACK_COPIES 256
+// An escort's ring is half the size of the others, but no more than this until they are huge.
+#define ESCORT_RING_BYTES (1 * MIB)
+#define HUGE_RING_RATIO 16
 // Twice the largest record.
 #define SMALLEST_RING_BYTES (128 * KIB)
 #define LARGEST_RING_BYTES (1024 * MIB)
@@ -64,10 +67,13 @@ static void assign_rings(struct ring_set *set, struct map *places, const struct 
 {
 	vector_for_each(descriptor, &event->descriptors) {
 		s32 place = descriptor->cpu >= 0 ? descriptor->cpu : -descriptor->tid;
-		struct map_entry *entry = map_claim(places, map_key_pair(role, place));
+		bool is_escort = descriptor->is_escort && !set->is_crowded;
+		struct map_entry *entry =
+			map_claim(places, map_key_pair(2 * role + is_escort, place));
 
 		if (!entry->value) {
 			vector_push(set, (struct shared_ring){ .role = role,
+							       .is_escort = is_escort,
 							       .mapped_fd = descriptor->fd,
 							       .cpu = descriptor->cpu });
 			entry->value = set->count;
@@ -75,8 +81,6 @@ static void assign_rings(struct ring_set *set, struct map *places, const struct 
 		struct shared_ring *shared = &set->items[entry->value - 1];
 
 		vector_push(&shared->live_fds, descriptor->fd);
-		shared->is_busy |= !event_is_software(event, PERF_COUNT_SW_DUMMY) ||
-				   event->attr.context_switch || event->attr.mmap_data;
 		map_claim(&set->by_id, descriptor->id)->value = entry->value;
 	}
 }
@@ -90,12 +94,17 @@ static bool may_be_busy(const struct perf_event_attr *attr)
 static size_t preferred_pages(const struct ring_set *set, const struct event_list *events)
 {
 	size_t bytes = USUAL_RING_BYTES;
+	size_t count = 0;
 
 	vector_for_each(event, events) {
 		if (may_be_busy(&(*event)->attr))
-			bytes = BUSY_RING_BYTES;
+			bytes = MAX(bytes, BUSY_RING_BYTES);
+		while (bytes / BUSY_STACK_COPIES < (*event)->attr.sample_stack_user)
+			bytes *= 2;
 	}
-	while (bytes > USUAL_RING_BYTES && bytes * set->count > BUSY_TOTAL_BYTES)
+	vector_for_each(shared, set)
+		count += !shared->is_escort;
+	while (bytes > USUAL_RING_BYTES && bytes * count > BUSY_TOTAL_BYTES)
 		bytes /= 2;
 	return bytes / getpagesize();
 }
@@ -112,8 +121,12 @@ static size_t pages_for(const struct shared_ring *shared, size_t pages)
 {
 	if (shared->role == RING_TRIGGER)
 		return 1;
-	// -m is about samples, and a small history is no reason to lose a mapping.
-	return shared->is_busy ? pages : TRACKING_RING_BYTES / getpagesize();
+	if (!shared->is_escort)
+		return pages;
+	size_t usual = MIN(pages / 2, ESCORT_RING_BYTES / getpagesize());
+
+	// A small -m is about samples, and no reason to lose a mapping.
+	return MAX(MAX(usual, pages / HUGE_RING_RATIO), SMALLEST_RING_BYTES / getpagesize());
 }
 
 static struct error *map_all(struct ring_set *set, size_t pages)
@@ -161,8 +174,8 @@ static struct error *check_event(const struct event *event, size_t pages)
 	return NULL;
 }
 
-struct error *ring_set_map(struct ring_set *set, const struct event_list *events,
-			   const struct event_list *triggers, size_t pages)
+static struct error *map_events(struct ring_set *set, const struct event_list *events,
+				const struct event_list *triggers, size_t pages)
 {
 	CLEANUP(map_deinit) struct map places = { 0 };
 
@@ -177,6 +190,19 @@ struct error *ring_set_map(struct ring_set *set, const struct event_list *events
 	vector_for_each(shared, set)
 		TRY(redirect_events(shared));
 	return NULL;
+}
+
+struct error *ring_set_map(struct ring_set *set, const struct event_list *events,
+			   const struct event_list *triggers, size_t pages)
+{
+	struct error *error = map_events(set, events, triggers, pages);
+
+	if (!error || error->code != EPERM)
+		return error;
+	error_destroy(error);
+	ring_set_deinit(set);
+	set->is_crowded = true;
+	return map_events(set, events, triggers, pages);
 }
 
 void ring_set_deinit(struct ring_set *set)

@@ -21,8 +21,8 @@ enum ring_role {
 struct shared_ring {
 	struct ring ring;
 	enum ring_role role;
-	// It takes more than the records of tasks and of their code.
-	bool is_busy;
+	// It takes only the records of tasks and mappings: see escort.h.
+	bool is_escort;
 	// Any one of these wakes when the ring is half full, until its task exits.
 	VECTOR(int) live_fds;
 	int mapped_fd;
@@ -38,6 +38,8 @@ struct ring_set {
 	VECTOR_OF(struct shared_ring);
 	// From the id of each descriptor that was mapped to its ring's position, plus one.
 	struct map by_id;
+	// There was no locked memory for escorts to have rings of their own.
+	bool is_crowded;
 };
 
 // An option_parser for -m, whose field is a size_t: pages, or a size with B, K, M or G.

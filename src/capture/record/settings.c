@@ -13,7 +13,7 @@
 		found_;                        \
 	})
 
-const struct event *recorder_settings_tracker(const struct recorder_settings *settings)
+struct event *recorder_settings_tracker(const struct recorder_settings *settings)
 {
 	struct event *const *event = settings->events.items;
 
@@ -33,7 +33,8 @@ static struct error *check_conflicts(const struct recorder_settings *settings)
 	const struct rotation *rotation = &settings->rotation;
 	const struct schedule *schedule = &settings->schedule;
 	bool overwrites = recorder_settings_overwrites(settings);
-	bool unwinds = any_event(&settings->events, event, (*event)->is_unwound);
+	bool unwinds =
+		any_event(&settings->events, event, (*event)->is_unwound || (*event)->is_off_cpu);
 	bool has_cgroups = any_event(&settings->events, event, (*event)->cgroup != NULL);
 	const struct {
 		bool applies;
@@ -56,6 +57,10 @@ static struct error *check_conflicts(const struct recorder_settings *settings)
 		  "--overwrite leaves nothing for --threads to do; give only one" },
 		{ settings->threads && settings->describes_at_end,
 		  "--threads cannot be combined with --tail-synthesize" },
+		{ unwinds && settings->switches.time == CHOICE_NO,
+		  "--call-graph unwind and --off-cpu put records in order by their times, which --no-timestamp would withhold" },
+		{ unwinds && settings->switches.kernel_callchains,
+		  "--call-graph unwind and --off-cpu are about user stacks, which --kernel-callchains leaves out" },
 		{ unwinds && settings->threads,
 		  "--call-graph unwind and --off-cpu follow all the CPUs in one thread, so they cannot be combined with --threads" },
 		{ unwinds && overwrites,
@@ -114,6 +119,9 @@ static struct error *configure_events(struct recorder_settings *settings)
 	// Only by their times can the records of several rings be put in order.
 	if (settings->per_thread && !settings->switches.time)
 		settings->switches.time = CHOICE_YES;
+	// A wait that is still in progress is measured against the present time.
+	if (sampling->off_cpu && !settings->switches.clock.is_set)
+		settings->switches.clock = (struct clock_choice){ true, CLOCK_MONOTONIC };
 	if (settings->as_one_group && settings->events.count)
 		event_list_group_compatible(&settings->events, 0, NULL);
 	TRY(event_list_configure_sampling(&settings->events, sampling, &settings->target));

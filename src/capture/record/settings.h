@@ -58,7 +58,7 @@ struct error *recorder_settings_complete(struct recorder_settings *settings) MUS
 void recorder_settings_deinit(struct recorder_settings *settings);
 
 // The event that carries the records of tasks and mappings.
-const struct event *recorder_settings_tracker(const struct recorder_settings *settings);
+struct event *recorder_settings_tracker(const struct recorder_settings *settings);
 // Whether samples wait in their rings, the newest overwriting the oldest, until a file ends.
 bool recorder_settings_overwrites(const struct recorder_settings *settings);
 

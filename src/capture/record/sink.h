@@ -14,6 +14,8 @@ struct record_totals {
 	u64 last_sample_time;
 	// Records that found their ring full.
 	u64 overflowed;
+	// Those of them that described tasks and mappings.
+	u64 descriptions_lost;
 	// Samples that the hardware could not deliver.
 	u64 dropped;
 	u64 throttles;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "capture/rewrite/rewriter.h"
 
-#include "capture/rewrite/held_records.h"
-#include "capture/rewrite/live_machine.h"
+#include <limits.h>
+
+#include "capture/rewrite/off_cpu.h"
 #include "model/unwound_sample.h"
 
 // Some stacks are always incomplete: those of a task that is halfway through exec or exit.
@@ -15,6 +16,8 @@ struct rewriter {
 	struct event_table events;
 	struct held_records held;
 	struct live_machine live;
+	// Its `event` is NULL if off-CPU time is not recorded.
+	struct off_cpu off_cpu;
 	struct text ready;
 	u64 stack_count;
 	u64 stacks_by_end[UNWIND_TOO_DEEP + 1];
@@ -22,10 +25,10 @@ struct rewriter {
 
 static bool is_rewritten(const struct event *event)
 {
-	return event->is_unwound;
+	return event->is_unwound || event->is_off_cpu;
 }
 
-struct rewriter *rewriter_create(const struct event_list *events)
+struct rewriter *rewriter_create(const struct event_list *events, const struct target *target)
 {
 	bool is_needed = false;
 
@@ -36,13 +39,15 @@ struct rewriter *rewriter_create(const struct event_list *events)
 	struct rewriter *rewriter = xcalloc(1, sizeof(*rewriter));
 
 	rewriter->requested = events;
+	live_machine_init(&rewriter->live);
 	vector_for_each(event, events) {
 		struct recorded_event *opened = event_table_add(&rewriter->events, &(*event)->attr);
 
 		vector_for_each(descriptor, &(*event)->descriptors)
 			event_table_add_id(&rewriter->events, opened, descriptor->id);
+		if ((*event)->is_off_cpu)
+			off_cpu_init(&rewriter->off_cpu, opened, target->kind == TARGET_CPUS, &rewriter->live, &rewriter->ready);
 	}
-	live_machine_init(&rewriter->live);
 	return rewriter;
 }
 
@@ -52,6 +57,7 @@ void rewriter_destroy(struct rewriter *rewriter)
 		return;
 	event_table_deinit(&rewriter->events);
 	held_records_deinit(&rewriter->held);
+	off_cpu_deinit(&rewriter->off_cpu);
 	live_machine_deinit(&rewriter->live);
 	text_deinit(&rewriter->ready);
 	free(rewriter);
@@ -60,8 +66,14 @@ void rewriter_destroy(struct rewriter *rewriter)
 void rewriter_describe_events(const struct event_list *events, struct event_table *described)
 {
 	for (size_t i = 0; i < events->count; i++) {
-		if (events->items[i]->is_unwound)
-			attr_mark_unwound(&described->items[i]->attr);
+		struct recorded_event *event = described->items[i];
+
+		if (is_rewritten(events->items[i]) && attr_copies_stacks(&event->attr))
+			attr_mark_unwound(&event->attr);
+		if (events->items[i]->is_off_cpu) {
+			attr_mark_off_cpu(&event->attr);
+			recorded_event_rename(event, OFF_CPU_EVENT_NAME, SIZE_MAX);
+		}
 	}
 }
 
@@ -88,67 +100,107 @@ static bool decode(const struct record *record, struct sample *sample)
 	return !error;
 }
 
-bool rewriter_take(struct rewriter *rewriter, const struct perf_event_header *header)
+static bool is_switch(u32 type)
 {
-	bool is_sample = header->type == PERF_RECORD_SAMPLE;
-
-	if (!is_sample && !live_machine_needs(header))
-		return false;
-	const struct recorded_event *event = identify(&rewriter->events, header);
-	struct record record = live_machine_view(&rewriter->live, event, header);
-	struct sample sample;
-
-	if ((is_sample && !is_rewritten(rewriter->requested->items[event->index])) ||
-	    !decode(&record, &sample))
-		return false;
-	struct text *copy = held_records_add(&rewriter->held, event, sample.time);
-
-	if (is_sample)
-		trimmed_sample_append(copy, &record, &sample);
-	else
-		live_machine_prepare(&rewriter->live, header, copy);
-	return is_sample;
+	return type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE;
 }
 
-static void count_stack(struct rewriter *rewriter, enum unwind_end end)
+// Whether the record is only raw material, and must stay out of the file.
+static bool is_consumed(const struct rewriter *rewriter, const struct record *record)
 {
+	if (record->type == PERF_RECORD_SAMPLE)
+		return is_rewritten(rewriter->requested->items[record->event->index]);
+	return is_switch(record->type) && record->event == rewriter->off_cpu.event;
+}
+
+bool rewriter_take(struct rewriter *rewriter, const struct perf_event_header *header)
+{
+	bool describes_task = live_machine_needs(header);
+
+	if (!describes_task && header->type != PERF_RECORD_SAMPLE && !is_switch(header->type))
+		return false;
+	struct record record =
+		live_machine_view(&rewriter->live, identify(&rewriter->events, header), header);
+	struct sample sample;
+
+	if (!(describes_task || is_consumed(rewriter, &record)) || !decode(&record, &sample))
+		return false;
+	struct text *copy = held_records_add(&rewriter->held, record.event, sample.time);
+
+	if (describes_task)
+		live_machine_prepare(&rewriter->live, header, copy);
+	else if (sample.user_stack.data)
+		trimmed_sample_append(copy, &record, &sample);
+	else
+		text_append(copy, header, header->size);
+	if (is_switch(header->type))
+		off_cpu_preview_switch(&rewriter->off_cpu, &record, &sample);
+	return !describes_task;
+}
+
+static void unwind(struct rewriter *rewriter, const struct record *record,
+		   const struct sample *sample)
+{
+	struct live_machine *live = &rewriter->live;
+	const struct task *task = live_machine_task(live, sample->pid, sample->tid);
+
+	rewriter->stacks_by_end[unwound_sample_append(&rewriter->ready, &live->resolver, task,
+						      record, sample)]++;
 	rewriter->stack_count++;
-	rewriter->stacks_by_end[end]++;
 }
 
 static void rewrite(void *context, const struct recorded_event *event, u64 time,
 		    const struct perf_event_header *header)
 {
 	struct rewriter *rewriter = context;
-	struct live_machine *live = &rewriter->live;
-	struct record record = live_machine_view(live, event, header);
+	struct off_cpu *off_cpu = &rewriter->off_cpu;
+	struct record record = live_machine_view(&rewriter->live, event, header);
 	struct sample sample;
 
-	if (record.type != PERF_RECORD_SAMPLE)
-		live_machine_apply(live, &record);
-	else if (decode(&record, &sample))
-		count_stack(rewriter,
-			    unwound_sample_append(&rewriter->ready, &live->resolver,
-						  live_machine_task(live, sample.pid, sample.tid),
-						  &record, &sample));
+	if (!decode(&record, &sample))
+		return;
+	sample.time = time;
+	if (off_cpu_needs(off_cpu, &record))
+		off_cpu_apply(off_cpu, &record, &sample);
+	else if (record.type == PERF_RECORD_SAMPLE)
+		unwind(rewriter, &record, &sample);
+	if (live_machine_needs(header))
+		live_machine_apply(&rewriter->live, &record);
 }
 
-static struct bytes release(struct rewriter *rewriter, int rounds)
+static struct bytes ready_records(const struct rewriter *rewriter)
 {
-	rewriter->ready.size = 0;
-	while (rounds--)
-		held_records_end_round(&rewriter->held, rewrite, rewriter);
 	return (struct bytes){ (const u8 *)rewriter->ready.data, rewriter->ready.size };
 }
 
 struct bytes rewriter_end_round(struct rewriter *rewriter)
 {
-	return release(rewriter, 1);
+	rewriter->ready.size = 0;
+	held_records_end_round(&rewriter->held, rewrite, rewriter);
+	if (rewriter->off_cpu.event)
+		off_cpu_take_snapshots(&rewriter->off_cpu, &rewriter->held);
+	return ready_records(rewriter);
 }
 
 struct bytes rewriter_settle(struct rewriter *rewriter)
 {
-	return release(rewriter, 2);
+	rewriter->ready.size = 0;
+	while (rewriter->held.count)
+		held_records_end_round(&rewriter->held, rewrite, rewriter);
+	if (rewriter->off_cpu.event)
+		off_cpu_cut(&rewriter->off_cpu);
+	return ready_records(rewriter);
+}
+
+void rewriter_note_enabled(struct rewriter *rewriter, bool is_enabled)
+{
+	if (rewriter && rewriter->off_cpu.event)
+		off_cpu_set_watching(&rewriter->off_cpu, is_enabled, &rewriter->held);
+}
+
+int rewriter_patience(const struct rewriter *rewriter)
+{
+	return rewriter ? off_cpu_patience(&rewriter->off_cpu) : INT_MAX;
 }
 
 void rewriter_warn(const struct rewriter *rewriter)
@@ -167,4 +219,5 @@ void rewriter_warn(const struct rewriter *rewriter)
 			warning_report("%.1f%% of the stacks lack their outer frames: %s.",
 				       100.0 * count / rewriter->stack_count, causes[end]);
 	}
+	off_cpu_warn(&rewriter->off_cpu);
 }

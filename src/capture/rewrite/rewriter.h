@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Stands between the rings and the file for events whose samples are not written as the kernel
-// gives them. It follows tasks and mappings as a reader would, and unwinds stack copies.
-// For one thread at a time.
+// gives them. It follows tasks and mappings as a reader would, unwinds stack copies, and
+// makes off-CPU samples. For one thread at a time.
 #pragma once
 
 #include "base/text.h"
 #include "kernel/event/event.h"
+#include "kernel/target.h"
 #include "perfdata/event.h"
 
 // `events` are open. NULL if none of them needs rewriting.
-struct rewriter *rewriter_create(const struct event_list *events);
+struct rewriter *rewriter_create(const struct event_list *events, const struct target *target);
 // Takes NULL too.
 void rewriter_destroy(struct rewriter *rewriter);
 
@@ -26,5 +27,11 @@ struct bytes rewriter_end_round(struct rewriter *rewriter);
 // Before a file is finished: leaves nothing held.
 struct bytes rewriter_settle(struct rewriter *rewriter);
 
-// Warns if many stacks were incomplete.
+// The next two take NULL too.
+// The events have just been enabled, or disabled.
+void rewriter_note_enabled(struct rewriter *rewriter, bool is_enabled);
+// The longest that the next pass over the rings should wait, in milliseconds.
+int rewriter_patience(const struct rewriter *rewriter);
+
+// Warns if many stacks were incomplete or approximate.
 void rewriter_warn(const struct rewriter *rewriter);

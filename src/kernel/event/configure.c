@@ -234,7 +234,7 @@ static void configure_fields(struct event *event, const struct sampling *samplin
 		 term_or(terms->time, is_per_cpu || attr->sample_type & PERF_SAMPLE_TIME));
 	attr->inherit = term_or(terms->inherit, attr->inherit);
 	attr->write_backward = is_overwritten(event, sampling->options);
-	if (!event_is_software(event, PERF_COUNT_SW_DUMMY))
+	if (!event_is_software(event, PERF_COUNT_SW_DUMMY) && !event->is_off_cpu)
 		configure_machine_state(attr, sampling->options);
 	if (terms->branch_type.is_set) {
 		attr->branch_sample_type = terms->branch_type.value;
@@ -256,7 +256,7 @@ static void configure_leader_sampling(struct event *event)
 // differ need the id that always comes first.
 static void configure_ids(struct event_list *list, const struct sampling_options *options)
 {
-	bool fields_differ = options->always_identify;
+	bool fields_differ = options->always_identify || options->off_cpu;
 
 	if (list->count == 1 && !options->always_identify)
 		return;
@@ -268,8 +268,25 @@ static void configure_ids(struct event_list *list, const struct sampling_options
 	}
 }
 
-static struct error *add_default_event(struct event_list *list)
+// Its stacks end in user space, as every one of them would otherwise end in the scheduler.
+static void add_off_cpu_event(struct event_list *list, const struct sampling_options *options)
 {
+	struct event *event = event_list_add(list, "context-switches", PERF_TYPE_SOFTWARE,
+					     PERF_COUNT_SW_CONTEXT_SWITCHES);
+
+	event->is_off_cpu = true;
+	event->attr.context_switch = event->attr.exclude_callchain_kernel = true;
+	event->terms.period = event->terms.time = (struct term_value){ true, 1 };
+	event->terms.has_call_graph = options->call_graph.mode != CALL_GRAPH_FP;
+	event->terms.call_graph.mode = CALL_GRAPH_UNWIND;
+}
+
+// Beside off-CPU time, only a clock can be added up with it.
+static struct error *add_default_event(struct event_list *list,
+				       const struct sampling_options *options)
+{
+	if (options->off_cpu)
+		return event_list_parse(list, "cpu-clock");
 	TRY(event_list_parse(list, "cycles"));
 	vector_for_each(event, list) {
 		(*event)->is_default = (*event)->wants_highest_precision = true;
@@ -327,7 +344,9 @@ struct error *event_list_configure_sampling(struct event_list *list,
 		sampling.frequency =
 			clamp_frequency(options->frequency ?: SAMPLING_DEFAULT_FREQUENCY, options);
 	if (!list->count)
-		TRY(add_default_event(list));
+		TRY(add_default_event(list, options));
+	if (options->off_cpu)
+		add_off_cpu_event(list, options);
 	if (!options->no_tracking)
 		choose_tracking_event(list, options, target);
 	vector_for_each(event, list)

@@ -15,6 +15,8 @@ struct sampling_options {
 	u64 frequency;
 	u64 period;
 	struct call_graph call_graph;
+	// Add the event from which the recorder makes off-CPU samples.
+	bool off_cpu;
 	bool no_inherit;
 	// Ask for records of BPF programs being loaded.
 	bool bpf_events;

@@ -43,6 +43,8 @@ struct event_descriptor {
 	pid_t tid;
 	// What the event's records carry. Only set if the attr's read_format asks for ids.
 	u64 id;
+	// It takes no samples, and delivers the records of tasks and mappings for the others.
+	bool is_escort;
 };
 
 // Owns its strings.
@@ -87,6 +89,8 @@ struct event {
 	bool is_tracking;
 	// The recorder unwinds its stack copies, and writes only the frames.
 	bool is_unwound;
+	// The recorder turns its context switches into samples of off-CPU time.
+	bool is_off_cpu;
 	// Opening it dropped the kernel, for want of privilege.
 	bool lost_kernel;
 

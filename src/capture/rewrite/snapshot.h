@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Copies the stack of a blocked thread through /proc, which takes no more privilege than a
+// debugger has and does not wake the thread. Only two registers are to be had that way.
+#pragma once
+
+#include <time.h>
+
+#include "base/text.h"
+#include "perfdata/event.h"
+
+// The layout of the samples that snapshot_take() makes.
+extern const struct recorded_event snapshot_event;
+
+// Replaces the contents of `record` with a sample. Returns false if the thread is running, gone,
+// or not open to inspection.
+bool snapshot_take(s32 pid, s32 tid, clockid_t clock, struct text *record, u64 *time);
