@@ -10,6 +10,7 @@ sources += files(
   'profile/ranking.c',
   'profile/sort_keys.c',
   'profile/tally.c',
+  'profile/time_kind.c',
   'record_counts.c',
   'stat/figures.c',
   'stat/places.c',

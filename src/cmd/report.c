@@ -140,6 +140,7 @@ static struct error *settle(struct report *report, const struct output *output)
 	options->profile.has_full_module_paths = options->verbosity;
 	options->columns.shows_parent = options->parent_pattern;
 
+	TRY(time_choice_settle(&options->profile.time, &report->session->recording->events));
 	TRY(settle_stacks(report));
 	TRY(columns_init(&report->columns, &options->columns, report->session->recording,
 			 &options->profile));

@@ -108,6 +108,8 @@ const struct option_spec report_option_table[] = {
 	OPT_INT(0, "socket-filter", profile.socket, "n", "only samples on this processor socket"),
 	OPT_FLAG('U', "hide-unresolved", profile.hides_unresolved,
 		 "leave out samples and frames that have no symbol"),
+	OPT_CALLBACK(0, "profile", profile.time.kind, "on-cpu|off-cpu|wall", time_kind_parse,
+		     "only time running, only time blocked, or both in one table"),
 	OPT_CALLBACK(0, "percentage", profile.is_relative, "relative|absolute", parse_percentage,
 		     "shares of the filtered samples, or of all (default)"),
 	OPT_CALLBACK(0, "percent-limit", style, "percent", parse_percent_limit,

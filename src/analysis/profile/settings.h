@@ -4,6 +4,7 @@
 
 #include <regex.h>
 
+#include "analysis/profile/time_kind.h"
 #include "base/options.h"
 #include "base/vector.h"
 #include "perfdata/event.h"
@@ -82,6 +83,7 @@ struct profile_settings {
 	enum choice inlines;
 	u32 max_stack;
 
+	struct time_choice time;
 	// CHOICE_YES groups all the events of a recording that has no groups.
 	enum choice groups_events;
 	// Percentages are of the samples that pass the filters, rather than of all.

@@ -244,6 +244,14 @@ static struct error *tally_batch(void *context, struct worker *worker, struct ba
 	return NULL;
 }
 
+static bool choose_owner(void *context, struct item *item)
+{
+	const struct tally_job *job = context;
+
+	item->event = time_choice_owner(&job->settings->time, item->event);
+	return item->event;
+}
+
 struct error *tally_session(struct session *session, const struct profile_settings *settings,
 			    struct tally **tallies)
 {
@@ -274,6 +282,7 @@ struct error *tally_session(struct session *session, const struct profile_settin
 				 .context = &job,
 				 .wants_symbols = facts & FACT_FUNCTION || settings->wants_graphs,
 				 .progress_label = "Reading samples",
+				 .sequence = settings->time.kind ? choose_owner : NULL,
 				 .work = tally_batch,
 			 });
 	for (unsigned i = 0; i < session->jobs; i++) {

@@ -109,8 +109,13 @@ static void format_event_names(const struct profile *profile, const struct profi
 			       struct text *out)
 {
 	const struct recorded_event *leader = table->leader;
+	const struct time_choice *time = &profile->settings->time;
 	bool is_recorded_group = table->event_count > 1 && leader->group_size > 1;
 
+	if (time->kind == TIME_WALL_CLOCK && leader == time->off_cpu) {
+		text_append_name(out, time->clock->name, 0);
+		text_append_string(out, " + ");
+	}
 	if (is_recorded_group) {
 		text_append_name(out, leader->group_name ?: "anon group", 0);
 		text_append_string(out, " { ");
