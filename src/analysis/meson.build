@@ -1,4 +1,10 @@
 sources += files(
+  'inject/id_table.c',
+  'inject/inject.c',
+  'inject/sched_stat.c',
+  'moving/binary_list.c',
+  'moving/module_usage.c',
+  'moving/pack.c',
   'profile/call_graph.c',
   'profile/call_tree.c',
   'profile/circumstances.c',

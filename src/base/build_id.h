@@ -32,3 +32,12 @@ static inline void build_id_format(const struct build_id *id, struct text *out)
 	for (size_t i = 0; i < id->size; i++)
 		text_append_hex_digits(out, id->bytes[i], 2);
 }
+
+// A string that can be returned by value: build_id_digits(&id).string.
+struct build_id_digits {
+	char string[2 * BUILD_ID_MAX_SIZE + 1];
+};
+
+struct build_id_digits build_id_digits(const struct build_id *id);
+// Takes hexadecimal digits for 2 to BUILD_ID_MAX_SIZE bytes, and nothing else.
+bool build_id_parse(const char *digits, struct build_id *id);

@@ -2,6 +2,8 @@
 // Whole-file reads and complete writes.
 #pragma once
 
+#include <sys/stat.h>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -13,6 +15,12 @@ char *file_read_line(const char *path);
 struct error *file_open_regular(const char *path, int *fd) MUST_CHECK;
 // `name` is what the error calls the file.
 struct error *file_write_all(int fd, const void *data, size_t size, const char *name) MUST_CHECK;
+
+// In nanoseconds since 1970.
+static inline s64 file_modified_at(const struct stat *status)
+{
+	return (s64)(status->st_mtim.tv_sec * NSEC_PER_SEC + status->st_mtim.tv_nsec);
+}
 
 // Closes `*fd` unless it is negative, and sets it to -1.
 void file_close(int *fd);

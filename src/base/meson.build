@@ -4,6 +4,7 @@ sources += files(
   'alloc.c',
   'arena.c',
   'config.c',
+  'build_id.c',
   'cursor.c',
   'error.c',
   'file.c',

@@ -41,3 +41,20 @@ void text_append_csv_field(struct text *text, const char *string, const char *se
 	text_printf(text, strchr(contents, '"') || strstr(contents, separator) ? "\"%s\"" : "%s",
 		    contents);
 }
+
+void text_append_shell_word(struct text *text, const char *string)
+{
+	bool needs_quotes = !*string || strpbrk(string, " !\"#$&'()*;<>?[\\]^`{|}~");
+
+	text_append_repeated(text, '\'', needs_quotes);
+	for (;;) {
+		size_t length = strcspn(string, "'");
+
+		text_append_escaped(text, string, length);
+		if (!string[length])
+			break;
+		text_append_string(text, "'\\''");
+		string += length + 1;
+	}
+	text_append_repeated(text, '\'', needs_quotes);
+}

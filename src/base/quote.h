@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Users' text inside JSON and CSV.
+// Users' text inside JSON, CSV and shell commands.
 #pragma once
 
 #include "base/text.h"
@@ -8,3 +8,5 @@
 void text_append_json_string(struct text *text, const char *string);
 // One field, escaped as for a terminal, and in quotes if it holds `separator` or a quote.
 void text_append_csv_field(struct text *text, const char *string, const char *separator);
+// A word of a command that the user is advised to run, in quotes if the shell needs them.
+void text_append_shell_word(struct text *text, const char *string);

@@ -1,6 +1,14 @@
 sources += files(
   'address_array.c',
   'build_id_read.c',
+  'cache/archive_unpack.c',
+  'cache/archive_write.c',
+  'cache/belongings.c',
+  'cache/entries.c',
+  'cache/layout.c',
+  'cache/libarchive.c',
+  'cache/store.c',
+  'cache/upkeep.c',
   'cfi/abi.c',
   'cfi/cfi_row.c',
   'cfi/cfi_table.c',
@@ -35,3 +43,5 @@ libraries += [
   cc.find_library('iberty', static: true),
   dependency('libdeflate', static: true),
 ]
+# Loaded on demand, so only its headers are needed here.
+cc.has_header('archive.h', required: true)

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/parse.h"
+#include "binary/build_id_read.h"
 #include "binary/dwarf/source_index.h"
 #include "binary/module_internal.h"
 
@@ -171,6 +172,16 @@ bool module_set_identify_file(struct module_set *set, const char *path, const st
 	return true;
 }
 
+size_t module_set_count(const struct module_set *set)
+{
+	return set->modules.count;
+}
+
+struct module *module_set_get(const struct module_set *set, size_t index)
+{
+	return set->modules.items[index];
+}
+
 void module_part_lock(struct module_part *part, struct module *module,
 		      void (*load)(struct module *module))
 {
@@ -241,6 +252,18 @@ void module_open_from(struct module *module, const char *const *places)
 	module->contents->places = places;
 	module_files(module);
 	module->contents->places = NULL;
+}
+
+struct build_id module_local_build_id(struct module *module)
+{
+	const struct elf_file *image = module_files(module)->image;
+
+	if (image)
+		return image->build_id;
+	if (module->identity.kind == MODULE_KERNEL &&
+	    search_is_running_kernel(module->contents->search, &module->identity))
+		return build_id_of_running_kernel();
+	return (struct build_id){ 0 };
 }
 
 bool module_demangles(const struct module *module)

@@ -71,6 +71,10 @@ struct recorded_host {
 	const char *arch;
 	const char *kernel_release;
 	const char *hostname;
+	// Tells the recording from all others, and names what an archive kept for it. 0 if unknown.
+	u64 fingerprint;
+	// When it was last written, in nanoseconds since 1970; 0 if unknown.
+	s64 written_at;
 };
 
 struct symbol {
@@ -108,6 +112,8 @@ struct module_set *module_set_create(const struct symbol_settings *settings,
 void module_set_destroy(struct module_set *set);
 // The one module with this identity, which is copied. Opens nothing. For one thread at a time.
 struct module *module_set_intern(struct module_set *set, const struct module_identity *identity);
+size_t module_set_count(const struct module_set *set);
+struct module *module_set_get(const struct module_set *set, size_t index);
 
 // Gives a build id to the file at `path`, if it was interned without one, and says whether it was.
 // `inject -b` puts an id only just before the first sample that needs it. For the thread that
@@ -124,6 +130,8 @@ static inline bool module_is_kernel(const struct module *module)
 // Opens the module's files now, unless they are open, so that they may then be deleted. `places`
 // ends with NULL, and lists paths to try before the recorded one.
 void module_open_from(struct module *module, const char *const *places);
+// The build id of what this machine would take for the module; of size zero if there is none.
+struct build_id module_local_build_id(struct module *module);
 // Does now the slow loading that the first module_find_symbol() would do.
 void module_load_symbols(struct module *module);
 // NULL if there is none. The same symbol is always the same pointer.

@@ -57,7 +57,7 @@ static bool use_elf_file(struct module *module)
 static bool use_cached_kallsyms(struct module *kernel)
 {
 	AUTO_FREE char *path =
-		search_cache_path(kernel->contents->search, &kernel->identity.build_id, "kallsyms");
+		search_cache_path(kernel->contents->search, &kernel->identity, CACHE_KALLSYMS);
 
 	if (path)
 		error_destroy(use_kallsyms(kernel, path));

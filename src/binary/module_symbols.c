@@ -21,8 +21,11 @@ static void load_jit_symbols(struct module *module)
 {
 	const struct search_context *search = module->contents->search;
 	struct perf_map *map = &module->contents->symbols.jit;
+	AUTO_FREE char *archived = search_cache_path(search, &module->identity, CACHE_JIT_MAP);
 
-	if (search->settings.symfs) {
+	if (archived)
+		error_destroy(perf_map_read(map, archived));
+	if (!map->symbols.count && search->settings.symfs) {
 		AUTO_FREE char *path =
 			xasprintf("%s%s", search->settings.symfs, module->identity.path);
 

@@ -5,6 +5,7 @@
 #include <libdeflate.h>
 #include <sys/utsname.h>
 
+#include "base/file.h"
 #include "base/parse.h"
 #include "binary/build_id_read.h"
 
@@ -41,14 +42,11 @@ struct search {
 void search_context_init(struct search_context *context, const struct symbol_settings *settings,
 			 const struct recorded_host *host)
 {
-	const char *cache = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
 	struct utsname here;
 
 	*context = (struct search_context){ .settings = *settings, .host = *host };
-	if (settings->symfs)
-		context->cache_directory = xasprintf("%s/.debug", settings->symfs);
-	else if (cache || home)
-		context->cache_directory = cache ? xstrdup(cache) : xasprintf("%s/.debug", home);
+	context->cache_directory =
+		settings->symfs ? xasprintf("%s/.debug", settings->symfs) : cache_default_root();
 	uname(&here);
 	bool is_same_arch = !host->arch || !strcmp(host->arch, here.machine);
 
@@ -63,25 +61,22 @@ void search_context_deinit(struct search_context *context)
 	free(context->cache_directory);
 }
 
-static char *build_id_path(const char *root, const char *directory, const struct build_id *id,
-			   const char *suffix)
+struct build_id search_cache_id(const struct search_context *context,
+				const struct module_identity *identity)
 {
-	AUTO_TEXT digits = { 0 };
-
-	build_id_format(id, &digits);
-	const char *string = text_string(&digits);
-
-	return xasprintf("%s%s/.build-id/%.2s/%s%s", root, directory, string, string + 2, suffix);
+	return identity->build_id.size ?
+		       identity->build_id :
+		       cache_stand_in_id(context->host.fingerprint, identity->path);
 }
 
-char *search_cache_path(const struct search_context *context, const struct build_id *id,
-			const char *name)
+char *search_cache_path(const struct search_context *context,
+			const struct module_identity *identity, enum cache_part part)
 {
-	if (!context->cache_directory || !id->size)
-		return NULL;
-	AUTO_FREE char *suffix = xasprintf("/%s", name);
+	struct build_id id = search_cache_id(context, identity);
 
-	return build_id_path("", context->cache_directory, id, suffix);
+	if (!context->cache_directory || (!identity->build_id.size && !context->host.fingerprint))
+		return NULL;
+	return cache_part_path(context->cache_directory, &id, part);
 }
 
 bool search_is_running_kernel(const struct search_context *context,
@@ -208,16 +203,44 @@ static void follow_debug_link(struct search *search)
 			xasprintf("%s" DEBUG_ROOT "%.*s%s", root, length, path, link.name));
 }
 
+static enum cache_part image_part(const struct search *search)
+{
+	return search->identity->kind == MODULE_VDSO ? CACHE_VDSO : CACHE_ELF;
+}
+
 static void try_by_build_id(struct search *search)
 {
-	const struct build_id *id = &search->build_id;
-	const char *copy = search->identity->kind == MODULE_VDSO ? "vdso" : "elf";
+	struct module_identity known = { .build_id = search->build_id };
+	struct build_id_digits digits = build_id_digits(&known.build_id);
 
-	if (!id->size)
+	if (!known.build_id.size)
 		return;
-	try_guess(search, search_cache_path(search->context, id, copy));
-	try_guess(search, build_id_path(search->root, DEBUG_ROOT, id, ".debug"));
-	try_guess(search, search_cache_path(search->context, id, "debug"));
+	try_guess(search, search_cache_path(search->context, &known, image_part(search)));
+	try_guess(search, xasprintf("%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", search->root,
+				    digits.string, digits.string + 2));
+	try_guess(search, search_cache_path(search->context, &known, CACHE_DEBUG));
+}
+
+// With no build id to go by, what an archive kept for this very recording is the surest.
+static void try_archived(struct search *search)
+{
+	const enum cache_part parts[] = { image_part(search), CACHE_DEBUG };
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		AUTO_FREE char *path =
+			search_cache_path(search->context, search->identity, parts[i]);
+
+		if (path)
+			error_destroy(try_path(search, path));
+	}
+}
+
+static bool is_newer_than_recording(const struct search *search, const char *path)
+{
+	s64 written_at = search->context->host.written_at;
+	struct stat status;
+
+	return written_at && !stat(path, &status) && file_modified_at(&status) > written_at;
 }
 
 static struct error *try_recorded_path(struct search *search)
@@ -228,6 +251,10 @@ static struct error *try_recorded_path(struct search *search)
 		return error_create("the recording does not say where its file is");
 	if (!search->build_id.size && search->context->is_foreign && !*search->root)
 		return error_create("%s was recorded on another machine, without a build id", path);
+	if (!search->build_id.size && !*search->root && is_newer_than_recording(search, path))
+		return error_create("%s has changed since the recording, which has no build id for "
+				    "it; --symfs / takes it on trust",
+				    path);
 	AUTO_FREE char *rooted = xasprintf("%s%s", search->root, path);
 
 	return try_path(search, rooted);
@@ -236,7 +263,9 @@ static struct error *try_recorded_path(struct search *search)
 static struct error *search_file(struct search *search)
 {
 	const char *path = search->identity->path;
-	struct error *error = try_recorded_path(search);
+	// Without a build id, nothing shows that the path still holds the file already found.
+	bool is_settled = search->files->image && !search->build_id.size;
+	struct error *error = is_settled ? NULL : try_recorded_path(search);
 
 	try_by_build_id(search);
 	follow_debug_link(search);
@@ -288,6 +317,9 @@ struct error *search_module_files(const struct search_context *context,
 	struct search search = { context, identity, files, context->settings.symfs ?: "",
 				 identity->build_id };
 
+	if (!identity->build_id.size &&
+	    !(identity->kind == MODULE_KERNEL && context->settings.vmlinux))
+		try_archived(&search);
 	for (; places && *places && !files->image; places++)
 		error_destroy(try_path(&search, *places));
 	struct error *error = identity->kind == MODULE_KERNEL ? search_vmlinux(&search) :

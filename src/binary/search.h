@@ -2,6 +2,7 @@
 // Finds the files that describe a module, and makes sure that they are the ones recorded.
 #pragma once
 
+#include "binary/cache/layout.h"
 #include "binary/elf/elf_file.h"
 #include "binary/module.h"
 
@@ -29,10 +30,12 @@ struct module_files {
 void search_context_init(struct search_context *context, const struct symbol_settings *settings,
 			 const struct recorded_host *host);
 void search_context_deinit(struct search_context *context);
-// Where perf's cache would keep the file called `name` for a build id, for the caller to free.
-// NULL if there is no cache or no id.
-char *search_cache_path(const struct search_context *context, const struct build_id *id,
-			const char *name);
+// The id under which the cache files a module: its own, or else a stand-in.
+struct build_id search_cache_id(const struct search_context *context,
+				const struct module_identity *identity);
+// Where the cache would keep a part of the module, for the caller to free. NULL if nowhere.
+char *search_cache_path(const struct search_context *context,
+			const struct module_identity *identity, enum cache_part part);
 // Whether the recorded kernel is the running one.
 bool search_is_running_kernel(const struct search_context *context,
 			      const struct module_identity *kernel);

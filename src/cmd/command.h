@@ -40,7 +40,12 @@ bool invocation_parse(struct invocation *invocation, void *settings) MUST_CHECK;
 // Marks `error` as a mistake on the command line, and returns it.
 struct error *invocation_usage_error(struct invocation *invocation, struct error *error) MUST_CHECK;
 
+extern const struct command archive_command;
+extern const struct command buildid_cache_command;
+extern const struct command buildid_list_command;
 extern const struct command evlist_command;
+extern const struct command inject_command;
+extern const struct command kallsyms_command;
 extern const struct command list_command;
 extern const struct command record_command;
 extern const struct command report_command;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "perfdata/directory.h"
 #include "perfdata/reader/file_header.h"
 #include "perfdata/reader/preamble.h"
@@ -303,4 +304,46 @@ void recording_warn_if_incomplete(const struct recording *recording)
 	else if (recording->is_cut)
 		warning_report("%s is cut short. Every whole record in it was read.",
 			       recording_name(recording));
+}
+
+// A kernel never gives two events the same id. Free memory tells one boot from another.
+u64 recording_fingerprint(const struct recording *recording)
+{
+	const struct recording_info *info = &recording->info;
+	AUTO_TEXT facts = { 0 };
+
+	text_printf(&facts, "%s\n", info->hostname ?: "");
+	vector_for_each(word, &info->command_line)
+		text_printf(&facts, "%s\n", *word);
+	vector_for_each(node, &info->numa_nodes)
+		text_printf(&facts, "%" PRIu64 "\n", node->free_kb);
+	vector_for_each(event, &recording->events) {
+		if ((*event)->ids.count)
+			text_printf(&facts, "%" PRIu64 "\n", (*event)->ids.items[0]);
+	}
+	return hash_bytes(facts.data, facts.size) ?: 1;
+}
+
+s64 recording_written_at(const struct recording *recording)
+{
+	s64 latest = 0;
+
+	vector_for_each(file, &recording->files) {
+		if (!input_file_is_stream(file))
+			latest = MAX(latest, file_modified_at(&file->status));
+	}
+	return latest;
+}
+
+bool recording_is_at(const struct recording *recording, const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return false;
+	vector_for_each(file, &recording->files) {
+		if (file->status.st_dev == status.st_dev && file->status.st_ino == status.st_ino)
+			return true;
+	}
+	return false;
 }

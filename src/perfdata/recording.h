@@ -73,6 +73,14 @@ void recording_progress(const struct recording *recording, u64 *done, u64 *total
 // Warns if the recording has turned out to be unfinished or cut.
 void recording_warn_if_incomplete(const struct recording *recording);
 
+// Tells it from other recordings. Finishing it or changing its form leaves this as it was, and it
+// is never zero. Archives depend on the value.
+u64 recording_fingerprint(const struct recording *recording);
+// When it was last written, in nanoseconds since 1970; zero for a stream.
+s64 recording_written_at(const struct recording *recording);
+// Whether `path` is one of its files.
+bool recording_is_at(const struct recording *recording, const char *path);
+
 static inline const char *recording_name(const struct recording *recording)
 {
 	return recording->files.items[0].name;

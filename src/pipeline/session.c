@@ -32,7 +32,9 @@ static struct session *session_create(const struct session_settings *settings,
 	struct symbol_settings symbols = settings->symbols;
 	struct recorded_host host = { .arch = info->arch,
 				      .kernel_release = info->os_release,
-				      .hostname = info->hostname };
+				      .hostname = info->hostname,
+				      .fingerprint = recording_fingerprint(recording),
+				      .written_at = recording_written_at(recording) };
 
 	symbols.quiet |= settings->quiet;
 	if (!symbols.kallsyms && !symbols.vmlinux)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "view/header.h"
 
+#include <time.h>
+
 #include "view/header/features.h"
 
 #define RULE "# ========\n"
@@ -11,7 +13,7 @@ static void format_layout(const struct recording *recording, struct text *out)
 	char date[64] = "";
 	struct tm parts;
 
-	if (localtime_r(&recording->files.items[0].modified, &parts))
+	if (localtime_r(&recording->files.items[0].status.st_mtime, &parts))
 		strftime(date, sizeof(date), "%a %b %e %T %Y", &parts);
 	text_printf(out, "# captured on    : %s\n", date);
 	text_printf(out, "# header version : %d\n", header->magic != PERFDATA_MAGIC_V1);

@@ -3,6 +3,7 @@ sources += files(
   'report/percent.c',
   'report/report.c',
   'report/table.c',
+  'build_ids.c',
   'catalog.c',
   'dump.c',
   'dump/sample.c',

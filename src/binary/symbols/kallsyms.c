@@ -243,14 +243,50 @@ const struct symbol_table *kallsyms_module_table(struct kallsyms *kallsyms, cons
 	return index == INTERNER_ABSENT ? NULL : &kallsyms->modules.items[index];
 }
 
+static bool find_name_in(const struct symbol_table *table, const char *name,
+			 struct listed_symbol *symbol)
+{
+	const struct symbol_entry *entry = symbol_table_find_name(table, name);
+
+	if (!entry)
+		return false;
+	symbol->start = entry->start;
+	symbol->end = entry->start + symbol_table_find(table, entry->start).size;
+	return true;
+}
+
+bool kallsyms_find_name(struct kallsyms *kallsyms, const char *name, struct listed_symbol *symbol)
+{
+	*symbol = (struct listed_symbol){ 0 };
+	vector_for_each(block, &kallsyms->blocks) {
+		if (find_name_in(block_table(kallsyms, block), name, symbol))
+			return true;
+	}
+	for (size_t i = 0; i < kallsyms->modules.count; i++) {
+		symbol->module = interner_key(&kallsyms->module_names, i);
+		if (find_name_in(&kallsyms->modules.items[i], name, symbol))
+			return true;
+	}
+	return false;
+}
+
 u64 kallsyms_address_of(struct kallsyms *kallsyms, const char *name)
 {
-	vector_for_each(block, &kallsyms->blocks) {
-		const struct symbol_entry *entry =
-			symbol_table_find_name(block_table(kallsyms, block), name);
+	struct listed_symbol symbol;
 
-		if (entry)
-			return entry->start;
+	return kallsyms_find_name(kallsyms, name, &symbol) && !symbol.module ? symbol.start : 0;
+}
+
+bool kallsyms_copy(const char *path, struct text *copy)
+{
+	AUTO_CLOSE int fd = -1;
+	struct error *error = file_open_regular(path, &fd) ?: file_read(path, copy);
+	struct cursor lines = cursor_over(copy->data, error ? 0 : copy->size, false);
+
+	error_destroy(error);
+	while (cursor_remaining(&lines)) {
+		if (next_address(&lines))
+			return true;
 	}
-	return 0;
+	return false;
 }

@@ -20,3 +20,16 @@ const struct symbol_table *kallsyms_kernel_table(struct kallsyms *kallsyms, u64 
 const struct symbol_table *kallsyms_module_table(struct kallsyms *kallsyms, const char *name);
 // The address of a symbol of the kernel proper, or 0.
 u64 kallsyms_address_of(struct kallsyms *kallsyms, const char *name);
+
+struct listed_symbol {
+	u64 start;
+	u64 end;
+	// Without brackets; NULL for the kernel proper.
+	const char *module;
+};
+
+// Looks in the kernel proper, then in the modules.
+bool kallsyms_find_name(struct kallsyms *kallsyms, const char *name, struct listed_symbol *symbol);
+
+// Appends a whole list to `copy`. False if it cannot be read or has no addresses.
+bool kallsyms_copy(const char *path, struct text *copy);

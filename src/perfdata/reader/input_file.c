@@ -43,7 +43,7 @@ struct error *input_file_open(struct input_file *file, const char *path, bool fo
 			      open(path, O_RDONLY | O_CLOEXEC);
 	if (file->fd < 0 || fstat(file->fd, &status))
 		return error_from_errno(errno, "cannot open %s", file->name);
-	file->modified = status.st_mtime;
+	file->status = status;
 	if (!S_ISREG(status.st_mode))
 		return NULL;
 	if (!force && !is_stdin && status.st_uid && status.st_uid != geteuid())

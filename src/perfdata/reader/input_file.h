@@ -2,7 +2,7 @@
 // One file of a recording, opened: mapped if it is a regular file, else read as a stream.
 #pragma once
 
-#include <time.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 
@@ -11,7 +11,7 @@ struct input_file {
 	// -1 if the file is mapped.
 	int fd;
 	struct bytes mapped;
-	time_t modified;
+	struct stat status;
 };
 
 // "-" is standard input. Unless `force` is set, another user's file is refused, because the

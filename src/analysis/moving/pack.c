@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/moving/pack.h"
+
+#include "analysis/moving/module_usage.h"
+#include "binary/cache/archive.h"
+#include "perfdata/destination.h"
+
+static struct error *pack_module(struct archive_writer *writer, struct module *module)
+{
+	AUTO_BELONGINGS belongings = { 0 };
+	struct error *shortfall = belongings_gather(&belongings, module);
+
+	if (shortfall)
+		warning_report("%s is not in the archive: %s", module->name, shortfall->message);
+	error_destroy(shortfall);
+	return archive_writer_add(writer, &belongings);
+}
+
+static struct error *pack_modules(struct archive_writer *writer, struct session *session)
+{
+	AUTO_FREE bool *is_used = NULL;
+
+	TRY(module_usage_find(session, &is_used));
+	for (size_t i = 0; i < module_set_count(session->modules); i++) {
+		if (is_used[i])
+			TRY(pack_module(writer, module_set_get(session->modules, i)));
+	}
+	if (!writer->file_count)
+		return error_create("there is nothing to archive: the samples of %s reach no "
+				    "binary that is on this machine",
+				    recording_name(session->recording));
+	return archive_writer_finish(writer);
+}
+
+static struct error *pack_into(struct destination *destination, struct session *session,
+			       u64 *file_count)
+{
+	CLEANUP(archive_writer_deinit) struct archive_writer writer = { 0 };
+
+	if (recording_is_at(session->recording, destination->name))
+		return error_create("%s is the recording itself\nChoose another name with -o.",
+				    destination->name);
+	TRY(archive_writer_init(&writer, destination->fd, destination->name));
+	TRY(pack_modules(&writer, session));
+	*file_count = writer.file_count;
+	return destination_commit(destination);
+}
+
+struct error *pack_recording(struct session *session, const char *output, u64 *file_count)
+{
+	struct destination destination;
+	struct error *error = destination_open(&destination, output) ?:
+				      pack_into(&destination, session, file_count);
+
+	return error_first(error, destination_close(&destination));
+}
