@@ -1,4 +1,6 @@
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -16,6 +18,14 @@ def private_home(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def private_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def build_id_cache(monkeypatch):
+    """An empty home, so that no test finds the binaries that another has recorded."""
+    with tempfile.TemporaryDirectory() as home:
+        monkeypatch.setenv("HOME", home)
+        yield Path(home, ".debug").resolve()
 
 
 @pytest.fixture(scope="session")

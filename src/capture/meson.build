@@ -3,6 +3,7 @@ sources += files(
   'event_info.c',
   'host_info.c',
   'record/binaries.c',
+  'record/cache_filler.c',
   'record/crew.c',
   'record/describe.c',
   'record/escort.c',

@@ -18,13 +18,8 @@ from tools import perch, perf, run
 PERF_ARCHIVE = Path("/usr/lib/perf-core/perf-archive")
 
 
-@pytest.fixture(autouse=True)
-def cache(private_directory, monkeypatch):
-    return move_home(monkeypatch, "home")
-
-
 @pytest.fixture
-def work(private_directory):
+def work():
     os.mkdir("bin")
     return build_work("bin/work")
 
@@ -70,16 +65,16 @@ def test_the_report_is_the_same_under_an_empty_home_with_the_binaries_gone(work,
     assert (report().stdout, report().stderr) == (before.stdout, before.stderr)
 
 
-def test_tar_unpacks_the_same_files_and_perf_reads_them(work, cache, monkeypatch):
+def test_tar_unpacks_the_same_files_and_perf_reads_them(work, build_id_cache, monkeypatch):
     recording = at_leaf(work)
     assert "tar xf built.data.tar.bz2" in perch("archive", recording.save()).stdout
-    assert not cache.exists()
+    assert not build_id_cache.exists()
     work.unlink()
     perch("archive", "--unpack", "built.data.tar.bz2")
     by_tar = move_home(monkeypatch, "elsewhere")
     by_tar.mkdir()
     run("tar", "xf", "built.data.tar.bz2", "-C", by_tar)
-    assert tree(by_tar) == tree(cache)
+    assert tree(by_tar) == tree(build_id_cache)
     assert names_in(recording, tool=perf)[0] == ["leaf"]
 
 
@@ -93,10 +88,10 @@ def test_unpacks_perfs_archive(work, monkeypatch):
     assert "other_leaf" in perch("report", "-i", "perf.data", "--stdio").stdout
 
 
-def test_through_a_pipe(work, cache):
+def test_through_a_pipe(work, build_id_cache):
     archive = perch("archive", "-o", "-", "-", input=at_leaf(work).pipe(), text=False).stdout
     perch("archive", "--unpack", "-", input=archive, text=False)
-    assert cached(cache, work).read_bytes() == work.read_bytes()
+    assert cached(build_id_cache, work).read_bytes() == work.read_bytes()
 
 
 def test_kernel_symbols_travel():
@@ -136,7 +131,7 @@ def test_jit_symbols_travel_with_their_own_recording_only():
     Path(f"root/tmp/perf-{pid}.map").write_text(f"a secret\n{BASE:x} 10 JS:*hot loop\r\n")
     perch("archive", "--symfs", "root", jit_recording("first").save())
     perch("archive", "--unpack", "built.data.tar.bz2")
-    assert b"secret" not in next(Path("home").rglob("map")).read_bytes()
+    assert b"secret" not in next(Path.home().rglob("map")).read_bytes()
     assert names_in(jit_recording("first"))[0] == ["JS:*hot loop"]
     assert names_in(jit_recording("second"))[0] == ["[unknown]"]
 
@@ -170,7 +165,7 @@ def test_a_recorded_path_cannot_climb_out(work):
     assert not any(".." in name or name[0] == "/" for name in members("built.data.tar.bz2"))
 
 
-def test_odd_members_stay_inside_the_cache(work, cache):
+def test_odd_members_stay_inside_the_cache(work, build_id_cache):
     outside, digits = Path("outside").resolve(), build_id(work).hex()
     outside.mkdir()
     archive = write_tar(
@@ -186,16 +181,16 @@ def test_odd_members_stay_inside_the_cache(work, cache):
     result = perch("archive", "--unpack", archive)
     assert "Unpacked 3 files" in result.stdout
     assert "4 members" in result.stderr and "liar does not have the build id" in result.stderr
-    assert not os.listdir(outside) and os.listdir("home") == [".debug"]
-    assert all(cache in path.resolve().parents for path in cache.rglob("*"))
-    assert cached(cache, work).read_bytes() == work.read_bytes()
+    assert not os.listdir(outside) and os.listdir(Path.home()) == [".debug"]
+    assert all(build_id_cache in path.resolve().parents for path in build_id_cache.rglob("*"))
+    assert cached(build_id_cache, work).read_bytes() == work.read_bytes()
 
 
-def test_a_damaged_archive_fails_and_leaves_no_part_of_a_file(work, cache):
+def test_a_damaged_archive_fails_and_leaves_no_part_of_a_file(work, build_id_cache):
     perch("archive", at_leaf(work).save())
     whole = Path("built.data.tar.bz2").read_bytes()
     for contents in b"", b"words" * 200, whole[:len(whole) // 2], whole[:99] + b"?" + whole[100:]:
         Path("bad").write_bytes(contents)
         result = perch("archive", "--unpack", "bad", check=False)
         assert result.returncode == 1 and "bad" in result.stderr
-        assert not cache.exists() or not tree(cache)
+        assert not build_id_cache.exists() or not tree(build_id_cache)

@@ -15,13 +15,8 @@ from recording import needs_root, running
 from tools import perch, perf, perf_record, run
 
 
-@pytest.fixture(autouse=True)
-def cache(private_directory, monkeypatch):
-    return move_home(monkeypatch, "home")
-
-
 @pytest.fixture
-def work(private_directory):
+def work():
     return build_work()
 
 
@@ -69,19 +64,19 @@ def test_kernel_maps_and_symbols_match_perf():
     assert perch("kallsyms", check=False).returncode == 129
 
 
-def test_layout_is_perfs_but_with_copies(work, cache, monkeypatch):
+def test_layout_is_perfs_but_with_copies(work, build_id_cache, monkeypatch):
     os.symlink("work", "link")
     files = "link,/lib/x86_64-linux-gnu/libc.so.6"
     perch("buildid-cache", "-a", files)
-    assert cached(cache, work).stat().st_nlink == 1
+    assert cached(build_id_cache, work).stat().st_nlink == 1
     theirs = move_home(monkeypatch, "theirs")
     perf("buildid-cache", "-a", files)
-    assert tree(cache) == {name: contents for name, contents in tree(theirs).items()
+    assert tree(build_id_cache) == {name: contents for name, contents in tree(theirs).items()
                            if not name.endswith("/probes")}
 
 
 @pytest.mark.parametrize("writer, reader", [(perch, perf), (perf, perch)])
-def test_each_tool_uses_the_others_cache(work, cache, writer, reader):
+def test_each_tool_uses_the_others_cache(work, build_id_cache, writer, reader):
     recording = at_leaf(work)
     writer("buildid-cache", "-a", work)
     assert listed(reader("buildid-cache", "-l")) == [(build_id(work).hex(), str(work))]
@@ -91,7 +86,7 @@ def test_each_tool_uses_the_others_cache(work, cache, writer, reader):
     assert not writer("buildid-cache", "-l").stdout
 
 
-def test_remove_purge_and_missing(work, cache):
+def test_remove_purge_and_missing(work, build_id_cache):
     path, first = at_leaf(work).save(), build_id(work).hex()
     assert listed(perch("buildid-cache", "-M", path)) == [(first, str(work))]
     perch("buildid-cache", "-a", "work,/bin/sh")
@@ -107,17 +102,17 @@ def test_remove_purge_and_missing(work, cache):
     work.unlink()
     assert len(listed(perch("buildid-cache", "-p", "work", "-l"))) == 1
     assert "is not in" in perch("buildid-cache", "-p", "work", check=False).stderr
-    (cache / "notes").write_text("mine")
+    (build_id_cache / "notes").write_text("mine")
     perch("buildid-cache", "-P")
-    assert os.listdir(cache) == ["notes"]
+    assert os.listdir(build_id_cache) == ["notes"]
 
 
-def test_a_stripped_copy_replaces_a_full_one_only_on_update(work, cache):
+def test_a_stripped_copy_replaces_a_full_one_only_on_update(work, build_id_cache):
     run("strip", work, "-o", "stripped")
     perch("buildid-cache", "-a", "stripped,work,stripped")
-    assert cached(cache, work).read_bytes() == work.read_bytes()
+    assert cached(build_id_cache, work).read_bytes() == work.read_bytes()
     perch("buildid-cache", "-u", "stripped")
-    assert cached(cache, work).read_bytes() == Path("stripped").read_bytes()
+    assert cached(build_id_cache, work).read_bytes() == Path("stripped").read_bytes()
 
 
 def test_a_debug_file_joins_its_binary(work):
@@ -129,49 +124,49 @@ def test_a_debug_file_joins_its_binary(work):
     assert names_in(recording)[0] == ["leaf"]
 
 
-def test_adding_turns_perfs_hard_link_into_a_copy(work, cache):
+def test_adding_turns_perfs_hard_link_into_a_copy(work, build_id_cache):
     perf("buildid-cache", "-a", work)
     perch("buildid-cache", "-a", work)
-    assert work.stat().st_nlink == 1 and cached(cache, work).read_bytes() == work.read_bytes()
+    assert work.stat().st_nlink == 1 and cached(build_id_cache, work).read_bytes() == work.read_bytes()
 
 
-def test_bad_files_do_not_hold_up_good_ones(work, cache):
+def test_bad_files_do_not_hold_up_good_ones(work, build_id_cache):
     os.mkfifo("fifo")
     Path("text").write_text("words")
     build_work("bare", "-Wl,--build-id=none")
     result = perch("buildid-cache", "-a", "fifo,text,absent,bare,.,work", check=False, timeout=60)
     assert result.returncode == 1 and result.stderr.count("perch: ") == 5
-    assert len(tree(cache)) == 2 and cached(cache, work).exists()
+    assert len(tree(build_id_cache)) == 2 and cached(build_id_cache, work).exists()
 
 
-def test_a_copy_that_fails_leaves_nothing(work, cache):
+def test_a_copy_that_fails_leaves_nothing(work, build_id_cache):
     def small_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
     result = perch("buildid-cache", "-a", work, preexec_fn=small_disk, check=False)
     assert result.returncode == 1 and "cannot write" in result.stderr
-    assert not os.listdir(cache)
+    assert not os.listdir(build_id_cache)
 
 
-def test_many_writers_at_once(work, cache):
+def test_many_writers_at_once(work, build_id_cache):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda _: perch("buildid-cache", "-u", work), range(16)))
-    assert len(tree(cache)) == 2 and cached(cache, work).read_bytes() == work.read_bytes()
+    assert len(tree(build_id_cache)) == 2 and cached(build_id_cache, work).read_bytes() == work.read_bytes()
 
 
-def test_links_in_the_cache_never_lead_a_change_outside(work, cache):
+def test_links_in_the_cache_never_lead_a_change_outside(work, build_id_cache):
     outside = Path("outside", build_id(work).hex()).resolve()
     outside.mkdir(parents=True)
     (outside / "elf").write_text("mine")
-    cached(cache, work).parent.parent.mkdir(parents=True)
-    cached(cache, work).parent.symlink_to(outside)
+    cached(build_id_cache, work).parent.parent.mkdir(parents=True)
+    cached(build_id_cache, work).parent.symlink_to(outside)
     perch("buildid-cache", "-P")
     perch("buildid-cache", "-u", work)
-    assert cached(cache, work).read_bytes() == work.read_bytes()
+    assert cached(build_id_cache, work).read_bytes() == work.read_bytes()
 
-    shutil.rmtree(cache / work.parts[1])
-    (cache / work.parts[1]).symlink_to(outside)
+    shutil.rmtree(build_id_cache / work.parts[1])
+    (build_id_cache / work.parts[1]).symlink_to(outside)
     assert perch("buildid-cache", "-u", work, check=False).returncode == 1
     assert os.listdir(outside) == ["elf"] and (outside / "elf").read_text() == "mine"
 

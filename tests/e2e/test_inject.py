@@ -21,13 +21,8 @@ needs_tracefs = pytest.mark.skipif(not os.access(TRACEFS / "events/sched", os.R_
                                    reason="needs a readable tracefs")
 
 
-@pytest.fixture(autouse=True)
-def cache(private_directory, monkeypatch):
-    return move_home(monkeypatch, "home")
-
-
 @pytest.fixture
-def work(private_directory):
+def work():
     return build_work()
 
 
@@ -103,7 +98,7 @@ def test_a_stat_recording_survives():
             == perf("stat", "report", "-i", "stat.data").stderr)
 
 
-def test_build_ids_are_the_ones_that_perf_adds(work, monkeypatch):
+def test_build_ids_are_the_ones_that_perf_adds(work, build_id_cache, monkeypatch):
     piped = perf("record", "--no-bpf-event", "-g", "-o", "-", work, "50", text=False).stdout
     perch("inject", "-o", "bare.data", input=piped, text=False)
     found = {}
@@ -119,7 +114,7 @@ def test_build_ids_are_the_ones_that_perf_adds(work, monkeypatch):
     perf("inject", "--buildid-all", "-i", "bare.data", "-o", "theirs.data")
     theirs = {each for each in listed(perf("buildid-list", "-i", "theirs.data")) if each[0]}
     assert theirs and theirs <= found["--buildid-all"]
-    monkeypatch.setenv("HOME", os.path.abspath("home"))
+    monkeypatch.setenv("HOME", str(build_id_cache.parent))
     build_other_work("work")
     for text in script("pipe"), script("ids.data"), script("ids.data", perf):
         assert " other_leaf" in text

@@ -301,7 +301,7 @@ def test_build_ids_cover_the_program_its_libraries_and_the_vdso(work):
 def test_a_binary_changed_after_recording_lends_no_names(work, other_work, form):
     shutil.copy(work, "work")
     with open("stream", "wb") as stream:
-        record("./work", 50, output="out.data" if form == "file" else "-", stdout=stream)
+        record("-N", "./work", 50, output="out.data" if form == "file" else "-", stdout=stream)
     recording = "out.data" if form == "file" else "stream"
     assert "leaf" in shares(recording, "sym")
     shutil.copy(other_work, "work")

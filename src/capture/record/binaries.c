@@ -193,6 +193,13 @@ static const struct build_id *add_path(struct binary_catalog *catalog, const cha
 	return &info->build_ids.items[number].id;
 }
 
+static void note_for_cache(const struct binary_catalog *catalog, const struct raw_mmap2 *mapping,
+			   const struct build_id *id)
+{
+	if (catalog->filler && id->size)
+		cache_filler_note_mapping(catalog->filler, mapping, id);
+}
+
 static struct build_id add_mapping(struct binary_catalog *catalog, const struct raw_mmap2 *mapping,
 				   u64 time, struct text *out)
 {
@@ -205,6 +212,7 @@ static struct build_id add_mapping(struct binary_catalog *catalog, const struct 
 	if (is_own_vdso(mapping)) {
 		if (!catalog->vdso_id.size)
 			catalog->vdso_id = build_id_of_vdso();
+		note_for_cache(catalog, mapping, &catalog->vdso_id);
 		return catalog->vdso_id;
 	}
 	struct build_id id = binary_catalog_identify(catalog, mapping);
@@ -213,6 +221,7 @@ static struct build_id add_mapping(struct binary_catalog *catalog, const struct 
 		return give_up_on(catalog, mapping->path);
 	if (!id.size || is_unknown(&id))
 		return id;
+	note_for_cache(catalog, mapping, &id);
 	const struct build_id *first =
 		add_path(catalog, mapping->path, &id, PERF_RECORD_MISC_USER, out);
 

@@ -7,7 +7,7 @@
 
 #include "base/interner.h"
 #include "base/parse.h"
-#include "capture/record/kernel_records.h"
+#include "capture/record/cache_filler.h"
 #include "perfdata/features.h"
 
 struct binary_catalog {
@@ -15,6 +15,8 @@ struct binary_catalog {
 	pthread_mutex_t lock;
 	// Receives a build id for each path.
 	struct recording_info *info;
+	// If set, is told of each mapping that has a build id.
+	struct cache_filler *filler;
 	// Numbered as info->build_ids.
 	struct interner paths;
 	// The versions of files that have been read, and their ids.

@@ -102,6 +102,8 @@ struct error *record_files_begin(struct record_files *files)
 	TRY(gather_info(files));
 	binary_catalog_init(&files->binaries, &files->info,
 			    &recorder_settings_tracker(settings)->attr);
+	if (!settings->no_build_ids && !settings->no_cache)
+		files->binaries.filler = cache_filler_create();
 	file->sink.rewriter = files->rewriter =
 		rewriter_create(&settings->events, &settings->target);
 	TRY(begin_file(files, file));
@@ -205,6 +207,7 @@ struct error *record_files_close(struct record_files *files)
 	struct error *error = close_file(files, files->current);
 
 	rewriter_destroy(files->rewriter);
+	cache_filler_destroy(files->binaries.filler);
 	binary_catalog_deinit(&files->binaries);
 	recording_info_deinit(&files->info);
 	event_table_deinit(&files->events);

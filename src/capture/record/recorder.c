@@ -248,6 +248,19 @@ static void warn_of_gaps(const struct recorder *recorder)
 			*path);
 }
 
+// The recording is sound without the copies, so this is no failure.
+static void fill_cache(const struct recorder *recorder)
+{
+	struct cache_filler *filler = recorder->files.binaries.filler;
+	struct error *error = filler ? cache_filler_store(filler) : NULL;
+
+	if (error)
+		recorder_warn(recorder->settings,
+			      "not every binary went into the build-id cache: %s. -N copies none.",
+			      error->message);
+	error_destroy(error);
+}
+
 static struct error *record(struct recorder *recorder)
 {
 	TRY(start(recorder));
@@ -258,6 +271,8 @@ static struct error *record(struct recorder *recorder)
 	error = error_first(error, crew_stop(&recorder->crew)) ?:
 			record_files_finish(&recorder->files);
 	warn_of_gaps(recorder);
+	if (!error)
+		fill_cache(recorder);
 	const struct destination *destination = &recorder->files.current->destination;
 
 	if (destination->path)

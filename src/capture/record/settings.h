@@ -41,6 +41,7 @@ struct recorder_settings {
 	struct event_list triggers;
 	bool keeps_kernel;
 	bool no_build_ids;
+	bool no_cache;
 	// Bits of enum omission.
 	u32 omitted;
 	bool describes_at_end;

@@ -47,6 +47,9 @@ static void count_sample(struct record_sink *sink, const u8 *sample)
 	struct record_totals *totals = &sink->totals;
 
 	totals->samples++;
+	if (event && sink->binaries && sink->binaries->filler)
+		cache_filler_note_sample(sink->binaries->filler, &sink->recent_pages, event,
+					 (const void *)sample);
 	if (!event || !(event->attr.sample_type & PERF_SAMPLE_TIME))
 		return;
 	u64 time = load_u64(sample + sample_time_offset(event->attr.sample_type), false);

@@ -41,6 +41,7 @@ struct record_sink {
 	// If set, is given the records of tasks and mappings too.
 	struct record_sink *successor;
 	struct record_totals totals;
+	struct recent_pages recent_pages;
 	// A failed write, kept for record_sink_flush().
 	struct error *error;
 };
