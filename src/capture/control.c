@@ -89,7 +89,7 @@ static struct control_command parse_command(char *line)
 			return (struct control_command){ i, line && *line ? line : NULL };
 	}
 	warning_report("unknown control command '%s'; use enable, disable, stop or ping", verb);
-	return (struct control_command){ CONTROL_NONE };
+	return (struct control_command){ .verb = CONTROL_NONE };
 }
 
 bool control_next(struct control *control, struct control_command *command)

@@ -49,11 +49,12 @@ def shape(text):
 
 @pytest.mark.parametrize("options", ["-e task-clock,faults,duration_time", "-n", "-x,", "-x, -ddd",
                                      "-x\\t -e cs", "-j -e task-clock,faults", "-j -r 2 -e cs",
-                                     "-x; -r 2 -e task-clock", "-I 700 -x, --summary -e cs",
-                                     "-I 700 -x, --summary --no-csv-summary -e cs",
-                                     "-I 700 -j -e cs", "-x, --summary -e cs"])
+                                     "-x; -r 2 -e task-clock", "-I 9000 -x, --summary -e cs",
+                                     "-I 9000 -x, --summary --no-csv-summary -e cs",
+                                     "-I 9000 -j -e cs", "-x, --summary -e cs"])
 def test_the_layout_is_perfs(options):
-    words = ("stat", *options.split(), "true")
+    # perf prints no interval for a workload that has ended before it first looks.
+    words = ("stat", *options.split(), *(["sleep", 0.4] if "-I" in options else ["true"]))
     assert shape(perch(*words).stderr) == shape(perf(*words).stderr)
 
 
@@ -255,7 +256,8 @@ def test_only_text_follows_the_locale(tmp_path):
     Path("german").write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\n'
                               "END LC_NUMERIC\n")
     run("localedef", "-c", "-i", "./german", tmp_path / "de", check=False)
-    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de"}
+    # glibc's newlocale() leaks its copy of LOCPATH.
+    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de", "ASAN_OPTIONS": "detect_leaks=0"}
     words = ("-e", "task-clock,duration_time", "true")
     text = perch("stat", *words, env=german).stderr
     assert re.search(r"\d,\d\d msec.*\n +\d+(\.\d{3})+ ns", text)

@@ -4,7 +4,7 @@
 void stat_tally_init(struct stat_tally *tally, const struct stat_config *config,
 		     const struct recording_info *info)
 {
-	*tally = (struct stat_tally){ .places = { config->aggregation, info },
+	*tally = (struct stat_tally){ .places = { config->aggregation, .info = info },
 				      .scales = config->scales };
 }
 

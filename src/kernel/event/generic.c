@@ -34,7 +34,7 @@ const struct generic_event generic_events[] = {
 	{ "duration_time", NULL, SOFTWARE(DUMMY), .tool = TOOL_DURATION_TIME },
 	{ "user_time", NULL, SOFTWARE(DUMMY), .tool = TOOL_USER_TIME },
 	{ "system_time", NULL, SOFTWARE(DUMMY), .tool = TOOL_SYSTEM_TIME },
-	{ NULL },
+	{ 0 },
 };
 
 const struct generic_event *generic_event_by_name(const char *name)

@@ -17,7 +17,7 @@ static const struct {
 	int stem_width;
 	int number_width;
 } layouts[AGGREGATION_COUNT] = {
-	[AGGREGATE_ALL] = { "            " },
+	[AGGREGATE_ALL] = { "            ", 0, 0 },
 	[AGGREGATE_BY_CPU] = { "CPU                    ", 0, -7 },
 	[AGGREGATE_BY_THREAD] = { "            comm-pid                  ", 17, -8 },
 	[AGGREGATE_BY_CORE] = { "core            cpus             ", 0, -8 },
