@@ -9,14 +9,13 @@
 
 static void report_losses(const struct record_totals *totals)
 {
-	u64 lost = totals->overflowed + totals->dropped;
+	u64 overflowed = MAX(totals->overflowed, totals->counted_overflows);
+	u64 lost = overflowed + totals->dropped;
 
 	if (lost)
 		warning_report("lost %" PRIu64 " of %" PRIu64 " events (%.2f%%).%s", lost,
 			       lost + totals->samples, 100.0 * lost / (lost + totals->samples),
-			       totals->overflowed ?
-				       " Give -m a larger buffer, or sample less often." :
-				       "");
+			       overflowed ? " Give -m a larger buffer, or sample less often." : "");
 	if (totals->descriptions_lost)
 		warning_report(
 			"%" PRIu64

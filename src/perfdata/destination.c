@@ -135,6 +135,13 @@ static bool is_unfinished_recording(const char *path, bool is_directory)
 	       header.magic == PERFDATA_MAGIC && header.size == sizeof(header) && !header.data.size;
 }
 
+static void wait_for_releaser(struct destination *destination)
+{
+	if (destination->has_releaser)
+		pthread_join(destination->releaser, NULL);
+	destination->has_releaser = false;
+}
+
 static void *close_descriptor(void *fd)
 {
 	close((intptr_t)fd);
@@ -143,13 +150,14 @@ static void *close_descriptor(void *fd)
 
 // Freeing a large file takes long enough for the rings to overflow. That work falls to whoever
 // holds the file last, which here is another thread.
-static void remove_in_background(struct destination *destination, const char *path)
+void destination_remove_other(struct destination *destination, const char *path)
 {
 	intptr_t fd = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 
 	if (fd < 0)
 		return;
 	recording_remove(path);
+	wait_for_releaser(destination);
 	destination->has_releaser =
 		!pthread_create(&destination->releaser, NULL, close_descriptor, (void *)fd);
 	if (!destination->has_releaser)
@@ -167,7 +175,7 @@ static struct error *set_earlier_file_aside(struct destination *destination)
 	bool is_unfinished = is_unfinished_recording(path, S_ISDIR(status.st_mode));
 	AUTO_FREE char *aside = xasprintf("%s.%s", path, is_unfinished ? "unfinished" : "old");
 
-	remove_in_background(destination, aside);
+	destination_remove_other(destination, aside);
 	return rename(path, aside) ? error_from_errno(errno, "cannot move %s to %s", path, aside) :
 				     NULL;
 }
@@ -193,8 +201,7 @@ struct error *destination_close(struct destination *destination)
 		error = error_from_errno(errno, "cannot write to %s", destination->name);
 	if (destination->staging_path)
 		recording_remove(destination->staging_path);
-	if (destination->has_releaser)
-		pthread_join(destination->releaser, NULL);
+	wait_for_releaser(destination);
 	free(destination->staging_path);
 	free(destination->path);
 	return error;

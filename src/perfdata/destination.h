@@ -18,7 +18,7 @@ struct destination {
 	// Of a regular file or a directory: its final path, and until the commit its present one.
 	char *path;
 	char *staging_path;
-	// Gives back the space of the recording that the commit dropped.
+	// Gives back the space of the recording that was last removed.
 	pthread_t releaser;
 	bool has_releaser;
 };
@@ -36,5 +36,7 @@ struct error *destination_open_member(struct destination *destination,
 // Gives the file its name. A file already there becomes NAME.old, or NAME.unfinished if it is a
 // recording that was cut short.
 struct error *destination_commit(struct destination *destination) MUST_CHECK;
+// Removes another recording, without waiting for its space to be freed.
+void destination_remove_other(struct destination *destination, const char *path);
 // Removes a file that was never committed.
 struct error *destination_close(struct destination *destination) MUST_CHECK;

@@ -25,9 +25,14 @@ static struct error *open_file(const struct recorder_settings *settings, struct 
 		return error_create(
 			"--switch-output and --timestamp-filename need a regular file, which '%s' is not",
 			destination->name);
-	return settings->keeps_kernel ?
-		       kernel_copy_save(destination->staging_path, settings->quiet) :
-		       NULL;
+	return NULL;
+}
+
+static struct error *keep_kernel(const struct recorder_settings *settings,
+				 const struct record_file *file, bool quiet)
+{
+	return settings->keeps_kernel ? kernel_copy_save(file->destination.staging_path, quiet) :
+					NULL;
 }
 
 static struct error *close_file(struct record_files *files, struct record_file *file)
@@ -44,6 +49,11 @@ static struct error *close_file(struct record_files *files, struct record_file *
 struct error *record_files_open(struct record_files *files)
 {
 	return open_file(files->settings, &files->current);
+}
+
+struct error *record_files_keep_kernel(struct record_files *files)
+{
+	return keep_kernel(files->settings, files->current, files->settings->quiet);
 }
 
 static struct error *gather_info(struct record_files *files)
@@ -179,6 +189,7 @@ struct error *record_files_finish(struct record_files *files)
 // So no sample is left without its task, however briefly that lives.
 static struct error *hand_over(struct record_files *files, struct record_file *next)
 {
+	TRY(keep_kernel(files->settings, next, true));
 	TRY(begin_file(files, next));
 	TRY(record_files_drain(files));
 	if (!files->settings->describes_at_end)
@@ -199,11 +210,13 @@ struct error *record_files_switch(struct record_files *files)
 	if (error)
 		return error_first(error, close_file(files, next));
 	files->current = next;
+	rotation_prune(&files->settings->rotation, &next->destination);
 	return close_file(files, last);
 }
 
 struct error *record_files_close(struct record_files *files)
 {
+	rotation_prune(&files->settings->rotation, &files->current->destination);
 	struct error *error = close_file(files, files->current);
 
 	rewriter_destroy(files->rewriter);

@@ -35,6 +35,8 @@ struct record_files {
 // Makes the place for the first file, and displaces nothing. Needs record_files_close() even after
 // an error.
 struct error *record_files_open(struct record_files *files) MUST_CHECK;
+// For --kcore. This is slow, and so comes before any ring can fill.
+struct error *record_files_keep_kernel(struct record_files *files) MUST_CHECK;
 // Once the events are open: writes all that comes before the first sample.
 struct error *record_files_begin(struct record_files *files) MUST_CHECK;
 // Moves what the rings hold to the current file, except for those that are overwritten.

@@ -31,8 +31,6 @@ static u64 read_lost_count(const struct event *event, const struct event_descrip
 // Since Linux 6.0 the events keep a count too.
 void losses_settle(struct record_sink *sink, const struct event_list *events, struct map *reported)
 {
-	u64 sum = 0;
-
 	vector_for_each(event, events) {
 		vector_for_each(descriptor, &(*event)->descriptors) {
 			u64 lost = read_lost_count(*event, descriptor);
@@ -43,10 +41,9 @@ void losses_settle(struct record_sink *sink, const struct event_list *events, st
 			synthesize_lost_samples(sink->writer, &(*event)->attr, descriptor->id,
 						lost - earlier);
 			map_claim(reported, descriptor->id)->value = lost;
-			sum += lost - earlier;
+			sink->totals.counted_overflows += lost - earlier;
 			sink->totals.descriptions_lost +=
 				descriptor->is_escort ? lost - earlier : 0;
 		}
 	}
-	sink->totals.overflowed = MAX(sink->totals.overflowed, sum);
 }

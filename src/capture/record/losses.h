@@ -6,5 +6,5 @@
 #include "kernel/event/event.h"
 
 // Writes how many records each descriptor has lost since `reported`, which leads from its id to its
-// count so far, and corrects the sink's totals.
+// count so far, and adds them to the sink's totals.
 void losses_settle(struct record_sink *sink, const struct event_list *events, struct map *reported);

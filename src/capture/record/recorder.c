@@ -60,15 +60,11 @@ static struct error *raise_priority(int priority)
 static struct error *start_crew(struct recorder *recorder)
 {
 	const struct recorder_settings *settings = recorder->settings;
-	CLEANUP(thread_layout_deinit) struct thread_layout layout = { 0 };
 
 	recorder->crew = (struct crew){ .compression_level = settings->compression_level,
 					.size_limit = settings->size_limit,
 					.sink = &recorder->files.current->sink };
-	TRY(error_wrap(thread_layout_parse(&layout, settings->threads, &settings->target.cpus,
-					   &recorder->files.info),
-		       "--threads"));
-	return crew_start(&recorder->crew, &layout, &recorder->rings);
+	return crew_start(&recorder->crew, &settings->thread_layout, &recorder->rings);
 }
 
 static void announce(const struct recorder_settings *settings, bool are_enabled)
@@ -83,6 +79,7 @@ static struct error *start(struct recorder *recorder)
 	struct recorder_settings *settings = recorder->settings;
 	const struct event *tracker = recorder_settings_tracker(settings);
 
+	TRY(record_files_keep_kernel(&recorder->files));
 	TRY(open_events(recorder));
 	TRY(raise_priority(settings->realtime_priority));
 	// Started first, so that nothing can be mapped unseen between /proc and the kernel's

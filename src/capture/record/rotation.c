@@ -7,7 +7,6 @@
 
 #include "base/clock.h"
 #include "base/quantity.h"
-#include "perfdata/directory.h"
 
 // The time in a name is in hundredths of a second.
 #define STAMP_UNIT_NS (10 * NSEC_PER_MSEC)
@@ -50,18 +49,23 @@ static char *stamp_path(const char *path)
 
 struct error *rotation_retire(struct rotation *rotation, const char *path)
 {
-	struct string_list *kept = &rotation->kept;
 	AUTO_FREE char *stamped = stamp_path(path);
 
 	if (rename(path, stamped))
 		return error_from_errno(errno, "cannot move %s to %s", path, stamped);
-	vector_push(kept, xstrdup(stamped));
-	if (rotation->most_files && kept->count > rotation->most_files) {
-		recording_remove(kept->items[0]);
-		free(kept->items[0]);
-		memmove(kept->items, kept->items + 1, --kept->count * sizeof(*kept->items));
-	}
+	vector_push(&rotation->kept, xstrdup(stamped));
 	return NULL;
+}
+
+void rotation_prune(struct rotation *rotation, struct destination *remover)
+{
+	struct string_list *kept = &rotation->kept;
+
+	if (!rotation->most_files || kept->count <= rotation->most_files)
+		return;
+	destination_remove_other(remover, kept->items[0]);
+	free(kept->items[0]);
+	memmove(kept->items, kept->items + 1, --kept->count * sizeof(*kept->items));
 }
 
 const char *rotation_latest_suffix(const struct rotation *rotation)

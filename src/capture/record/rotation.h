@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/parse.h"
+#include "perfdata/destination.h"
 
 // All zeroes gives one file, under the name that was asked for.
 struct rotation {
@@ -22,7 +23,9 @@ struct rotation {
 struct error *rotation_parse(void *rotation, const char *value) MUST_CHECK;
 void rotation_deinit(struct rotation *rotation);
 
-// Renames a finished recording to PATH.TIME, and removes the oldest if there are then too many.
+// Renames a finished recording to PATH.TIME.
 struct error *rotation_retire(struct rotation *rotation, const char *path) MUST_CHECK;
+// Has `remover` remove the oldest, if the last one retired made too many.
+void rotation_prune(struct rotation *rotation, struct destination *remover);
 // The ".TIME" of the last one retired.
 const char *rotation_latest_suffix(const struct rotation *rotation);

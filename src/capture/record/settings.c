@@ -3,6 +3,7 @@
 
 #include <sched.h>
 
+#include "capture/host_info.h"
 #include "kernel/machine.h"
 
 #define any_event(list, event, condition)      \
@@ -42,6 +43,9 @@ static struct error *check_conflicts(const struct recorder_settings *settings)
 	} conflicts[] = {
 		{ target->user && (target->pid_list || target->tid_list),
 		  "-u cannot be combined with -p or -t" },
+		{ settings->sampling.branch_types &&
+			  settings->sampling.call_graph.mode == CALL_GRAPH_LBR,
+		  "--call-graph lbr takes the branch buffer that -b and -j need" },
 		{ has_cgroups && target->kind != TARGET_CPUS, "-G needs -a or -C" },
 		{ schedule->starts_off && !schedule->switches.count && !settings->control,
 		  "-D -1 needs --control to turn the events on" },
@@ -146,13 +150,27 @@ static struct error *configure_triggers(struct recorder_settings *settings)
 	return NULL;
 }
 
+static struct error *lay_out_threads(struct recorder_settings *settings)
+{
+	CLEANUP(recording_info_deinit) struct recording_info host = { 0 };
+
+	if (!settings->threads)
+		return NULL;
+	host_info_gather(&host, &settings->command_line);
+	return error_wrap(thread_layout_parse(&settings->thread_layout, settings->threads,
+					      &settings->target.cpus, &host),
+			  "--threads");
+}
+
 struct error *recorder_settings_complete(struct recorder_settings *settings)
 {
 	TRY(resolve_target(settings));
 	TRY(configure_events(settings));
 	TRY(configure_triggers(settings));
 	settings->rotation.stamps_names |= settings->rotation.is_on;
-	return check_conflicts(settings) ?: check_limits(settings);
+	TRY(check_conflicts(settings));
+	TRY(check_limits(settings));
+	return lay_out_threads(settings);
 }
 
 void recorder_settings_deinit(struct recorder_settings *settings)
@@ -161,5 +179,6 @@ void recorder_settings_deinit(struct recorder_settings *settings)
 	event_list_deinit(&settings->triggers);
 	target_deinit(&settings->target);
 	schedule_deinit(&settings->schedule);
+	thread_layout_deinit(&settings->thread_layout);
 	rotation_deinit(&settings->rotation);
 }

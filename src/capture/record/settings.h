@@ -5,6 +5,7 @@
 #include "capture/record/rotation.h"
 #include "capture/record/schedule.h"
 #include "capture/record/switches.h"
+#include "capture/record/thread_layout.h"
 #include "kernel/event/configure.h"
 
 // What may be left undescribed of all that existed before the recording.
@@ -24,6 +25,7 @@ struct recorder_settings {
 	size_t ring_pages;
 	// As thread_layout_parse() takes it; NULL to use no further threads.
 	const char *threads;
+	struct thread_layout thread_layout;
 	// SCHED_FIFO's, or 0.
 	int realtime_priority;
 

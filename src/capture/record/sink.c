@@ -14,6 +14,7 @@ void record_totals_add(struct record_totals *totals, const struct record_totals 
 	totals->last_sample_time = MAX(totals->last_sample_time, more->last_sample_time);
 	totals->samples += more->samples;
 	totals->overflowed += more->overflowed;
+	totals->counted_overflows += more->counted_overflows;
 	totals->descriptions_lost += more->descriptions_lost;
 	totals->dropped += more->dropped;
 	totals->throttles += more->throttles;

@@ -12,8 +12,9 @@ struct record_totals {
 	// 0 until a sample has a time.
 	u64 first_sample_time;
 	u64 last_sample_time;
-	// Records that found their ring full.
+	// Records that found their ring full, as the rings tell it and as the events count it.
 	u64 overflowed;
+	u64 counted_overflows;
 	// Those of them that described tasks and mappings.
 	u64 descriptions_lost;
 	// Samples that the hardware could not deliver.

@@ -112,7 +112,6 @@ static u64 fields_turned_on(const struct attr_switches *switches)
 static void apply_to_tracking(const struct attr_switches *switches, struct perf_event_attr *attr)
 {
 	attr->mmap_data |= switches->data;
-	attr->context_switch |= switches->switch_events;
 	attr->namespaces |= switches->namespaces;
 	attr->cgroup |= switches->cgroups;
 	attr->build_id |= switches->build_id_in_mmap;
@@ -149,9 +148,16 @@ static void apply_to_any(const struct attr_switches *switches, struct perf_event
 
 void attr_switches_apply(const struct attr_switches *switches, const struct event_list *events)
 {
+	struct perf_event_attr *first = &events->items[0]->attr;
+
 	vector_for_each(event, events) {
-		apply_to_any(switches, &(*event)->attr);
+		struct perf_event_attr *attr = &(*event)->attr;
+
+		apply_to_any(switches, attr);
 		if ((*event)->is_tracking)
-			apply_to_tracking(switches, &(*event)->attr);
+			apply_to_tracking(switches, attr);
+		// Switches are as many as samples, so a flight recorder overwrites them too.
+		if (first->write_backward ? attr == first : (*event)->is_tracking)
+			attr->context_switch |= switches->switch_events;
 	}
 }
