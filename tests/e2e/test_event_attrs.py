@@ -110,7 +110,9 @@ def test_the_frequency_option_overrides_an_aliases_period(mock):
 
 @pytest.mark.parametrize("options", ["", "-e cycles", "-e cs,faults", "-e sched:sched_switch",
                                      "-e cycles/max-stack=9/", "-e cycles --call-graph fp,16",
-                                     "-e cycles --call-graph lbr"])
+                                     "-e cycles --call-graph lbr", "-b", "-j any_call,u",
+                                     "-e cycles,branches -j cond,save_type",
+                                     "-e cycles:p --intr-regs=sp"])
 def test_sampled_alone(mock, options):
     assert_same_attrs(mock, "record", "-o", "a.data", *options.split(), "true")
 

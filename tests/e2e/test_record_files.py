@@ -28,7 +28,8 @@ def series():
 
 
 def size_of(recording):
-    return sum(path.stat().st_size for path in [*Path(recording).glob("data*")] or [Path(recording)])
+    files = list(Path(recording).glob("data*")) or [Path(recording)]
+    return sum(path.stat().st_size for path in files)
 
 
 # Compression
@@ -150,7 +151,7 @@ def test_each_file_of_a_series_names_a_grandchild_that_started_earlier(work, opt
         recorder.wait(60)
         os.killpg(recorder.pid, signal.SIGKILL)
         messages = recorder.stderr.read()
-    assert os.listdir() and sorted(os.listdir()) == series() == re.findall(r"Dump (\S+)", messages)
+    assert sorted(os.listdir()) == series() == re.findall(r"Dump (\S+)", messages)
     assert sum(map(sample_count, series())) == claimed_samples(messages)
     for tool in perf, perch:
         assert stacks(series()[1], tool).most_common(1)[0][0][:3] == ("leaf", "mid", "main")

@@ -80,8 +80,8 @@ def test_a_kept_kernel_has_its_code_and_names_its_modules():
     symbols = (kept / "kallsyms").read_text()
     for name in "vfs_statx", "p9_client_rpc":
         start = int(re.search(rf"^(\w+) [tT] {name}\s", symbols, re.M)[1], 16)
-        ours, live = (run("objdump", "-s", f"--start-address={start}", f"--stop-address={start + 64}",
-                          core).stdout.splitlines()[-4:] for core in (kept / "kcore", "/proc/kcore"))
+        dump = ["objdump", "-s", f"--start-address={start}", f"--stop-address={start + 64}"]
+        ours, live = (lines(run(*dump, core))[-4:] for core in (kept / "kcore", "/proc/kcore"))
         assert ours == live and f"{start:x}" in ours[0]
     (kept / "kallsyms").write_text(symbols.replace(" p9_client_rpc\t", " from_the_copy\t"))
     for tool in perf, perch:

@@ -37,6 +37,7 @@ static struct error *check_conflicts(const struct recorder_settings *settings)
 	bool unwinds =
 		any_event(&settings->events, event, (*event)->is_unwound || (*event)->is_off_cpu);
 	bool has_cgroups = any_event(&settings->events, event, (*event)->cgroup != NULL);
+	bool reads_counts = any_event(&settings->events, event, (*event)->samples_read);
 	const struct {
 		bool applies;
 		const char *message;
@@ -53,6 +54,8 @@ static struct error *check_conflicts(const struct recorder_settings *settings)
 		  "--switch-max-files needs --switch-output" },
 		{ rotation->size && overwrites,
 		  "--switch-output cannot go by size with --overwrite, under which the file does not grow; use a signal or a time" },
+		{ reads_counts && (overwrites || rotation->is_on),
+		  ":S records running totals, so with --overwrite or --switch-output a file's first sample would be charged with all that came before" },
 		{ settings->threads && settings->per_thread,
 		  "--threads shares out the CPUs' buffers, so it cannot be combined with --per-thread" },
 		{ settings->threads && rotation->is_on,

@@ -65,6 +65,10 @@ static const char *explain_unsupported(const struct event *event, const struct o
 	bool is_hardware = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE ||
 			   attr->type == PERF_TYPE_RAW;
 
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK && !machine_has_core_pmu())
+		return "Branch stacks need hardware counters, and this machine has none: virtual machines seldom expose a PMU.";
+	if ((attr->sample_regs_intr | attr->sample_regs_user) > UINT32_MAX && !attr->precise_ip)
+		return "Vector registers need a precise hardware event, such as cycles:p.";
 	if (is_hardware && !machine_has_core_pmu())
 		return "This machine has no hardware counters: virtual machines seldom expose a PMU.\nUse cpu-clock, or turn on the virtual machine's PMU.";
 	if (attr->type == PERF_TYPE_BREAKPOINT)
