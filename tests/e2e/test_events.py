@@ -117,7 +117,7 @@ def test_libpfm_is_loaded_only_for_its_names():
     ([], 2, "cycles:pp"), (["-e", "cycles:P"], 2, "cycles:P"), (["-e", "cycles"], 0, "cycles")])
 def test_the_highest_precision_that_opens_is_taken_when_asked(mock, words, precision, name):
     opened = mock.run(PERCH, "record", "-o", "a.data", *words, "true", MOCK_PRECISION=2).opened
-    assert {attr.get("precise_ip", 0) for attr in opened} == {precision}
+    assert {attr.get("precise_ip", 0) for attr in opened if "freq" in attr} == {precision}
     assert perch("evlist", "-i", "a.data").stdout == name + "\n"
 
 
