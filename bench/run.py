@@ -5,10 +5,12 @@ from typing import Callable
 
 import reading
 import starting
+import unwinding
 
 PARTS: dict[str, Callable[[Path, Path], None]] = {
     "reading": reading.run,
     "starting": starting.run,
+    "unwinding": unwinding.run,
     "growth": reading.run_growth,
 }
 
