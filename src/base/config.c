@@ -67,8 +67,9 @@ static struct error *read_section(struct parser *parser)
 		is_valid = accept(parser, '"');
 	}
 	text_append_char(section, '.');
-	return is_valid && accept(parser, ']') ? NULL :
-						 error_create("expected a section such as [report]");
+	return is_valid && accept(parser, ']') ?
+		       NULL :
+		       error_create("expected a section such as [report]");
 }
 
 // After a backslash. At the end of a line, that joins the next one on.
@@ -125,10 +126,10 @@ static struct error *read_entry(struct parser *parser, struct config *config, co
 		text_append_string(&value, "true");
 	else
 		return error_create("expected 'name = value'");
-	vector_push(config,
-		    (struct config_entry){ .key = text_release(&key),
-					   .value = text_release(&value),
-					   .origin = xasprintf("%s:%zu", file_name, parser->line) });
+	vector_push(config, (struct config_entry){
+				    .key = text_release(&key),
+				    .value = text_release(&value),
+				    .origin = xasprintf("%s:%zu", file_name, parser->line) });
 	return NULL;
 }
 
@@ -210,4 +211,14 @@ const struct config_entry *config_find(const struct config *config, const char *
 			return &config->items[i];
 	}
 	return NULL;
+}
+
+char *config_read_value(const char *key)
+{
+	CLEANUP(config_deinit) struct config config = { 0 };
+
+	error_destroy(config_load(&config));
+	const struct config_entry *entry = config_find(&config, key);
+
+	return entry ? xstrdup(entry->value) : NULL;
 }

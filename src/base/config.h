@@ -29,3 +29,6 @@ void config_deinit(struct config *config);
 
 // The last entry for a key, or NULL.
 const struct config_entry *config_find(const struct config *config, const char *key);
+// For a setting that can be done without: its value, for the caller to free, or NULL. A file is
+// read as far as it is well formed.
+char *config_read_value(const char *key);

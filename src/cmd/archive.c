@@ -37,8 +37,9 @@ static struct error *unpack(struct invocation *invocation, const struct archive_
 
 	if (settings->output || symbols->symfs || symbols->kallsyms || symbols->vmlinux)
 		return invocation_usage_error(
-			invocation, error_create("--unpack takes no other options\n"
-						 "Set PERF_BUILDID_DIR to unpack somewhere else."));
+			invocation,
+			error_create("--unpack takes no other options\n"
+				     "'perch --buildid-dir' chooses where the files go."));
 	TRY(cache_require_root(&root));
 	TRY(archive_unpack(path, root, &file_count));
 	text_printf(out, "Unpacked %" PRIu64 " files into ", file_count);

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/parse.h"
 #include "base/suggest.h"
+#include "binary/cache/layout.h"
 #include "cmd/command.h"
 
 static const struct command *const commands[] = {
@@ -28,6 +29,7 @@ struct main_settings {
 	bool list_commands;
 	bool paginate;
 	bool no_pager;
+	const char *cache_root;
 };
 
 #define OPTION_SETTINGS struct main_settings
@@ -36,10 +38,10 @@ static const struct option_spec main_options[] = {
 	OPT_FLAG(0, "list-cmds", list_commands, "list the commands on one line"),
 	OPT_FLAG('p', "paginate", paginate, "page any command's output on a terminal"),
 	OPT_FLAG(0, "no-pager", no_pager, "never start a pager"),
+	OPT_STRING(0, "buildid-dir", cache_root, "directory", "keep the build-id cache here"),
 	OPT_REFUSED(0, "exec-path", "perch is one program, with no helpers to find"),
 	OPT_REFUSED(0, "html-path", "perch has no HTML manual"),
 	OPT_REFUSED(0, "debugfs-dir", "perch finds tracefs in the mount table"),
-	OPT_REFUSED(0, "buildid-dir", "set PERF_BUILDID_DIR instead"),
 	OPT_REFUSED(0, "debug", "perch has no debugging variables"),
 	OPT_END,
 };
@@ -89,6 +91,8 @@ static struct error *run_command(struct invocation *invocation,
 	struct arguments *arguments = &invocation->arguments;
 
 	TRY(find_command(arguments->words[0], &invocation->command));
+	if (settings->cache_root)
+		setenv(CACHE_ROOT_VARIABLE, settings->cache_root, true);
 	arguments->words++;
 	arguments->count--;
 	output_init(&invocation->output,

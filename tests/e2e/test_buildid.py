@@ -72,7 +72,7 @@ def test_layout_is_perfs_but_with_copies(work, build_id_cache, monkeypatch):
     theirs = move_home(monkeypatch, "theirs")
     perf("buildid-cache", "-a", files)
     assert tree(build_id_cache) == {name: contents for name, contents in tree(theirs).items()
-                           if not name.endswith("/probes")}
+                                    if not name.endswith("/probes")}
 
 
 @pytest.mark.parametrize("writer, reader", [(perch, perf), (perf, perch)])
@@ -127,7 +127,8 @@ def test_a_debug_file_joins_its_binary(work):
 def test_adding_turns_perfs_hard_link_into_a_copy(work, build_id_cache):
     perf("buildid-cache", "-a", work)
     perch("buildid-cache", "-a", work)
-    assert work.stat().st_nlink == 1 and cached(build_id_cache, work).read_bytes() == work.read_bytes()
+    assert work.stat().st_nlink == 1
+    assert cached(build_id_cache, work).read_bytes() == work.read_bytes()
 
 
 def test_bad_files_do_not_hold_up_good_ones(work, build_id_cache):
@@ -152,7 +153,8 @@ def test_a_copy_that_fails_leaves_nothing(work, build_id_cache):
 def test_many_writers_at_once(work, build_id_cache):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda _: perch("buildid-cache", "-u", work), range(16)))
-    assert len(tree(build_id_cache)) == 2 and cached(build_id_cache, work).read_bytes() == work.read_bytes()
+    assert len(tree(build_id_cache)) == 2
+    assert cached(build_id_cache, work).read_bytes() == work.read_bytes()
 
 
 def test_links_in_the_cache_never_lead_a_change_outside(work, build_id_cache):

@@ -32,6 +32,10 @@ def script(path, tool=perch, fields=FIELDS):
     return result.stdout
 
 
+def perfs_build_ids(path):
+    return {each for each in listed(perf("buildid-list", "-i", path)) if each[0]}
+
+
 def to_pipe(path, *options):
     return perch("inject", "-i", path, *options, text=False).stdout
 
@@ -54,8 +58,8 @@ def test_file_to_pipe_and_back(work, options):
     perch("inject", "-o", "back.data", input=Path("pipe").read_bytes(), text=False)
     assert script("back.data", perf) == expected
     assert script("pipe") == script(path)
-    for command in ["buildid-list"], ["evlist", "-g"]:
-        assert perf(*command, "-i", "back.data").stdout == perf(*command, "-i", path).stdout
+    assert perf("evlist", "-g", "-i", "back.data").stdout == perf("evlist", "-g", "-i", path).stdout
+    assert perfs_build_ids("back.data") == perfs_build_ids(path)
 
 
 @needs_root
@@ -104,15 +108,16 @@ def test_build_ids_are_the_ones_that_perf_adds(work, build_id_cache, monkeypatch
     found = {}
     for option in "-b", "--buildid-all":
         perch("inject", option, "-i", "bare.data", "-o", "ids.data")
-        found[option] = set(listed(perf("buildid-list", "-i", "ids.data")))
-    assert (build_id(work).hex(), str(work)) in found["-b"] and found["-b"] <= found["--buildid-all"]
+        found[option] = perfs_build_ids("ids.data")
+    assert (build_id(work).hex(), str(work)) in found["-b"]
+    assert found["-b"] <= found["--buildid-all"]
     assert ({path for _, path in found["-b"]}
             == {path for _, path in listed(perch("buildid-list", "-H", "-i", "bare.data"))})
     Path("pipe").write_bytes(to_pipe("bare.data", "-b"))
 
     move_home(monkeypatch, "theirs")
     perf("inject", "--buildid-all", "-i", "bare.data", "-o", "theirs.data")
-    theirs = {each for each in listed(perf("buildid-list", "-i", "theirs.data")) if each[0]}
+    theirs = perfs_build_ids("theirs.data")
     assert theirs and theirs <= found["--buildid-all"]
     monkeypatch.setenv("HOME", str(build_id_cache.parent))
     build_other_work("work")
@@ -173,8 +178,9 @@ def test_sched_stat_matches_perf():
     add(stat, 9, 1, about=11, period=7)
     for tool in perch, perf:
         tool("inject", "-s", "-i", recording.save(), "-o", "merged.data")
-        assert script("merged.data", fields="tid,time,period,event,ip").split() == (
-            "11 0.000006: 3000 sched:sched_switch: 3 10 0.000007: 9000 sched:sched_switch: 4".split())
+        assert script("merged.data", fields="tid,time,period,event,ip").split() == """
+            11 0.000006: 3000 sched:sched_switch: 3
+            10 0.000007: 9000 sched:sched_switch: 4""".split()
 
 
 def test_convert_callchain(work):

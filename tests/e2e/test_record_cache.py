@@ -70,7 +70,8 @@ def test_only_binaries_that_samples_may_need_are_copied(build_id_cache):
     assert not build_id_cache.exists()
     record(*USER_TIME, work, "20")
     assert str(work) in cached_paths() and not {idle, "[kernel.kallsyms]"} & cached_paths()
-    assert cached(build_id_cache, work).read_bytes() == work.read_bytes() and work.stat().st_nlink == 1
+    assert cached(build_id_cache, work).read_bytes() == work.read_bytes()
+    assert work.stat().st_nlink == 1
     record(*USER_TIME, "--call-graph", "dwarf", work, "20")
     assert {idle, "[vdso]"} <= cached_paths()
 
@@ -105,5 +106,16 @@ def test_the_cache_can_be_anywhere(work, build_id_cache, monkeypatch):
     record(*USER_TIME, work, "50")
     shutil.move(work, "moved")
     assert " other_leaf" in report().stdout and not build_id_cache.exists()
-    perch("buildid-cache", "-P")
+    monkeypatch.delenv("PERF_BUILDID_DIR")
+    perch("--buildid-dir", "deep/er", "buildid-cache", "-P")
     assert not os.listdir("deep/er")
+
+
+@pytest.mark.parametrize("setting, places", [("[buildid]\ndir = there", ["there"]),
+                                             ("[buildid]\ndir = /dev/null", []),
+                                             ("[record]\nbuild-id = no-cache", [])])
+def test_the_config_moves_the_cache_or_turns_it_off(work, build_id_cache, setting, places):
+    (Path.home() / ".perfconfig").write_text(setting)
+    assert "warning" not in record(*USER_TIME, work, "20").stderr
+    assert [path.parent.name for path in Path().glob("*/.build-id")] == places
+    assert not build_id_cache.exists()

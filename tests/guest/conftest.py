@@ -16,3 +16,9 @@ def only_in_guest():
 def work():
     """tests/programs/work.c, built with frame pointers."""
     return Path(os.environ["GUEST_PROGRAMS"]) / "work"
+
+
+@pytest.fixture(autouse=True)
+def no_cache(monkeypatch):
+    """Copying the kernel's symbols for every test would be slow under emulation."""
+    monkeypatch.setenv("PERF_BUILDID_DIR", "/dev/null")

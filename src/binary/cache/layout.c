@@ -3,6 +3,7 @@
 
 #include <endian.h>
 
+#include "base/config.h"
 #include "base/hash.h"
 #include "base/parse.h"
 
@@ -15,10 +16,12 @@ static const char *const part_names[CACHE_PART_COUNT] = {
 
 char *cache_default_root(void)
 {
-	const char *chosen = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+	const char *chosen = getenv(CACHE_ROOT_VARIABLE), *home = getenv("HOME");
+	AUTO_FREE char *configured = chosen && *chosen ? NULL : config_read_value("buildid.dir");
 
+	chosen = configured ?: chosen;
 	if (chosen && *chosen)
-		return xstrdup(chosen);
+		return strcmp(chosen, "/dev/null") ? xstrdup(chosen) : NULL;
 	return home && *home ? xasprintf("%s/.debug", home) : NULL;
 }
 
@@ -26,7 +29,8 @@ struct error *cache_require_root(char **root)
 {
 	*root = cache_default_root();
 	return *root ? NULL :
-		       error_create("there is no build-id cache\nSet HOME or PERF_BUILDID_DIR.");
+		       error_create(
+			       "there is no build-id cache\nChoose a directory with 'perch --buildid-dir'.");
 }
 
 const char *cache_part_name(enum cache_part part)

@@ -10,6 +10,7 @@
 #include "base/build_id.h"
 #include "base/error.h"
 
+#define CACHE_ROOT_VARIABLE "PERF_BUILDID_DIR"
 #define CACHE_LINK_DIRECTORY ".build-id"
 #define CACHE_KERNEL_ORIGIN "[kernel.kallsyms]"
 
@@ -30,7 +31,8 @@ struct cache_item {
 	enum cache_part part;
 };
 
-// $PERF_BUILDID_DIR or ~/.debug; NULL if there is no home directory.
+// $PERF_BUILDID_DIR, the config's buildid.dir, or ~/.debug. NULL if there is none, or it is
+// /dev/null, which is how perf's users turn the cache off.
 char *cache_default_root(void);
 // The same, for a command that is of no use without a cache.
 struct error *cache_require_root(char **root) MUST_CHECK;

@@ -33,13 +33,16 @@ static void subject_deinit(struct subject *subject)
 #define AUTO_SUBJECT(name) CLEANUP(subject_deinit) struct subject name = { .fd = -1 }
 
 // A link in a container is to be followed as the container would.
-static int open_in_namespace(u32 pid, const char *file)
+static struct error *open_in_namespace(u32 pid, const char *file, int *fd)
 {
 	AUTO_FREE char *root_path = xasprintf("/proc/%u/root", pid);
 	AUTO_CLOSE int root = open(root_path, O_PATH | O_CLOEXEC);
 	struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
 
-	return root < 0 ? -1 : (int)syscall(SYS_openat2, root, file, &how, sizeof(how));
+	if (root < 0)
+		return error_from_errno(errno, "--target-ns: cannot open %s", root_path);
+	*fd = (int)syscall(SYS_openat2, root, file, &how, sizeof(how));
+	return *fd < 0 ? error_from_errno(errno, "cannot open %s in process %u", file, pid) : NULL;
 }
 
 static struct error *subject_find(struct subject *subject, const struct cache_upkeep *upkeep,
@@ -47,9 +50,9 @@ static struct error *subject_find(struct subject *subject, const struct cache_up
 {
 	char origin[PATH_MAX];
 
-	subject->fd = upkeep->target_pid ? open_in_namespace(upkeep->target_pid, file) :
-					   open(file, O_PATH | O_CLOEXEC);
-	if (subject->fd < 0)
+	if (upkeep->target_pid)
+		TRY(open_in_namespace(upkeep->target_pid, file, &subject->fd));
+	else if ((subject->fd = open(file, O_PATH | O_CLOEXEC)) < 0)
 		return error_from_errno(errno, "cannot open %s", file);
 	subject->handle = xasprintf("/proc/self/fd/%d", subject->fd);
 	ssize_t length = readlink(subject->handle, origin, sizeof(origin));

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/config.h"
 #include "base/file.h"
 #include "base/interner.h"
 #include "binary/address_array.h"
@@ -59,7 +60,8 @@ struct cache_filler {
 
 struct cache_filler *cache_filler_create(void)
 {
-	char *root = cache_default_root();
+	AUTO_FREE char *policy = config_read_value("record.build-id");
+	char *root = policy && strcasecmp(policy, "cache") ? NULL : cache_default_root();
 
 	if (!root)
 		return NULL;

@@ -16,7 +16,7 @@ struct recent_pages {
 	u64 keys[512];
 };
 
-// NULL if there is no cache.
+// NULL if there is no cache, or the config's record.build-id says not to fill it.
 struct cache_filler *cache_filler_create(void);
 // Takes NULL too.
 void cache_filler_destroy(struct cache_filler *filler);
