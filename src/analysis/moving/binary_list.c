@@ -62,6 +62,20 @@ static bool may_need_usage(const struct session *session, bool only_used)
 	return only_used || !session->recording->info.build_ids.count;
 }
 
+// Then the records need not be read. perf leaves ids to the mappings only under --buildid-mmap,
+// but perch always leaves some there, the vDSO's among them.
+static bool header_lists_all(const struct recording *recording)
+{
+	const struct recording_info *info = &recording->info;
+
+	vector_for_each(event, &recording->events) {
+		if ((*event)->attr.build_id)
+			return false;
+	}
+	return !recording->is_pipe && info->build_ids.count && info->recorder_version &&
+	       !starts_with(info->recorder_version, "perch");
+}
+
 struct error *binary_list_read(struct session *session, bool only_used, struct binary_list *list)
 {
 	CLEANUP(interner_deinit) struct interner used = { 0 };
@@ -70,7 +84,8 @@ struct error *binary_list_read(struct session *session, bool only_used, struct b
 		.work = may_need_usage(session, only_used) ? module_usage_note : NULL,
 	};
 
-	TRY(pipeline_run(session, &consumer));
+	if (only_used || !header_lists_all(session->recording))
+		TRY(pipeline_run(session, &consumer));
 	AUTO_FREE bool *is_used = module_usage_collect(session);
 
 	for (size_t i = 0; i < module_set_count(session->modules); i++) {

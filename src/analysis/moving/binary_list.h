@@ -15,7 +15,7 @@ struct binary_list {
 	VECTOR_OF(struct listed_binary);
 };
 
-// Runs the session's pipeline. With `only_used`, lists instead the binaries that samples reach,
+// May run the session's pipeline. With `only_used`, lists instead the binaries that samples reach,
 // whether or not they have an id; that is also the answer for a recording that identifies none.
 struct error *binary_list_read(struct session *session, bool only_used, struct binary_list *list)
 	MUST_CHECK;
