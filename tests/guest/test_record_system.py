@@ -81,3 +81,12 @@ def test_a_full_disk_leaves_what_fitted_and_the_earlier_recording(work, tmp_path
         assert sample_count(output, perch) > 50
     finally:
         run("umount", tmp_path)
+
+
+def test_off_cpu_time_on_all_cpus_is_that_of_programs(busy_on_cpu_1):
+    record("-a", "--off-cpu", "--call-graph", "unwind", "-F", 99, "sh", "-c", "sleep 1; true")
+    shown = perf("script", "-i", "out.data", "-G", "-F", "comm,period,event").stdout
+    waits = re.findall(r"(\S+) +(\d+) +offcpu-time", shown)
+    assert sum(int(period) for comm, period in waits if comm == "sleep") >= 0.99e9
+    assert not [comm for comm, _ in waits if comm.startswith(("swapper", "kworker", "rcu_"))]
+    assert any(stack[:3] == ("leaf", "mid", "main") for stack in stacks("out.data"))
