@@ -46,7 +46,8 @@ struct rewriter *rewriter_create(const struct event_list *events, const struct t
 		vector_for_each(descriptor, &(*event)->descriptors)
 			event_table_add_id(&rewriter->events, opened, descriptor->id);
 		if ((*event)->is_off_cpu)
-			off_cpu_init(&rewriter->off_cpu, opened, target->kind == TARGET_CPUS, &rewriter->live, &rewriter->ready);
+			off_cpu_init(&rewriter->off_cpu, opened, target->kind == TARGET_CPUS,
+				     &rewriter->live, &rewriter->ready);
 	}
 	return rewriter;
 }
@@ -144,6 +145,10 @@ static void unwind(struct rewriter *rewriter, const struct record *record,
 	struct live_machine *live = &rewriter->live;
 	const struct task *task = live_machine_task(live, sample->pid, sample->tid);
 
+	// The copy has left the cache while it was held, and each frame's place depends on the
+	// last.
+	for (size_t offset = 0; offset < sample->user_stack.size; offset += CACHE_LINE)
+		__builtin_prefetch(sample->user_stack.data + offset);
 	rewriter->stacks_by_end[unwound_sample_append(&rewriter->ready, &live->resolver, task,
 						      record, sample)]++;
 	rewriter->stack_count++;
