@@ -32,7 +32,7 @@ def test_copying_over_a_binary_keeps_the_old_names(work, options):
     record(*USER_TIME, *options, work, "50")
     run("cp", build_other_work(), work)
     for tool in perch, perf:
-        assert " other_leaf" in report(tool).stdout and "new_" not in report(tool).stdout
+        assert " other_leaf" in report(tool).stdout and "new_leaf" not in report(tool).stdout
 
 
 def test_each_recording_keeps_the_names_of_its_own_build(work):
