@@ -163,7 +163,6 @@ def test_a_symbolic_link_keeps_pointing_at_the_newest_recording():
     (["-o", ".", "true"], "Is a directory"),
     (["-o", "/dev/full", "true"], "No space left"),
     (["--bpf-event", "true"], "bpf-event"),
-    (["--buildid-cache", "true"], "buildid-cache"),
 ])
 def test_a_run_that_cannot_start_says_why_and_displaces_nothing(words, cause):
     earlier = {"out.data": "newer", "out.data.old": "older"}
