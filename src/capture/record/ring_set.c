@@ -267,18 +267,26 @@ bool ring_set_is_abandoned(const struct ring_set *set)
 	return true;
 }
 
-bool ring_set_drain(struct ring_set *set, struct record_sink *sink)
+static bool drain_rings(struct ring_set *set, bool of_escorts, struct record_sink *sink)
 {
 	bool has_records = false;
 
 	vector_for_each(shared, set) {
-		if (shared->role != RING_STREAM)
+		if (shared->role != RING_STREAM || shared->is_escort != of_escorts)
 			continue;
 		has_records |= ring_begin_batch(&shared->ring);
 		for (const struct perf_event_header *record; (record = ring_next(&shared->ring));)
 			record_sink_accept(sink, record);
 	}
 	return has_records;
+}
+
+// Mappings come first, so that a file that is cut within a round can still name its samples.
+bool ring_set_drain(struct ring_set *set, struct record_sink *sink)
+{
+	bool has_descriptions = drain_rings(set, true, sink);
+
+	return drain_rings(set, false, sink) || has_descriptions;
 }
 
 void ring_set_snapshot(struct ring_set *set, struct record_sink *sink)
