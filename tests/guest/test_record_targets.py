@@ -74,15 +74,22 @@ def test_the_first_switch_precedes_the_samples_of_every_cpu():
     assert events[0] == "sched:sched_switch" and "cpu-clock" in events
 
 
+def code_at(core, address):
+    loads = re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+)", run("readelf", "-lW", core).stdout)
+    with open(core, "rb", buffering=0) as file:
+        for offset, start, size in ([int(word, 16) for word in load] for load in loads):
+            if start <= address < start + size:
+                return os.pread(file.fileno(), 64, offset + address - start)
+    raise AssertionError(f"{core} lacks {address:x}")
+
+
 def test_a_kept_kernel_has_its_code_and_names_its_modules():
     record("--kcore", "-e", "9p:9p_client_req", "-g", "ls", "-R", Path(__file__).parent)
     kept = Path("out.data/kcore_dir")
     symbols = (kept / "kallsyms").read_text()
     for name in "vfs_statx", "p9_client_rpc":
         start = int(re.search(rf"^(\w+) [tT] {name}\s", symbols, re.M)[1], 16)
-        dump = ["objdump", "-s", f"--start-address={start}", f"--stop-address={start + 64}"]
-        ours, live = (lines(run(*dump, core))[-4:] for core in (kept / "kcore", "/proc/kcore"))
-        assert ours == live and f"{start:x}" in ours[0]
+        assert code_at(kept / "kcore", start) == code_at("/proc/kcore", start)
     (kept / "kallsyms").write_text(symbols.replace(" p9_client_rpc\t", " from_the_copy\t"))
     for tool in perf, perch:
         assert any("from_the_copy" in stack for stack in stacks("out.data", tool))
