@@ -93,4 +93,4 @@ def test_a_kept_kernel_has_its_code_and_names_its_modules():
     (kept / "kallsyms").write_text(symbols.replace(" p9_client_rpc\t", " from_the_copy\t"))
     assert any("from_the_copy" in stack for stack in stacks("out.data", perch))
     verbose = perf("report", "-v", "--stdio", "-i", "out.data").stderr
-    assert "kcore_dir/kcore for kernel" in verbose, verbose[-1500:]
+    assert "Using out.data/kcore_dir/kallsyms for symbols" in verbose
