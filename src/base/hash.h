@@ -16,4 +16,5 @@ static inline u64 hash_pair(u64 first, u64 second)
 	return hash_u64(first * UINT64_C(0xff51afd7ed558ccd) + second);
 }
 
+// XXH3. Archives name some of their members by it, so it may not change.
 u64 hash_bytes(const void *data, size_t size);

@@ -274,10 +274,10 @@ static int compare_for_help(const void *left, const void *right)
 	const struct option_spec *a = ((const struct bound_option *)left)->spec;
 	const struct option_spec *b = ((const struct bound_option *)right)->spec;
 
-	return COMPARE(!a->short_name, !b->short_name)			       ?:
-		       COMPARE(tolower(a->short_name), tolower(b->short_name)) ?:
-		       COMPARE(b->short_name, a->short_name)		       ?:
-		       strcmp(a->long_name ?: "", b->long_name ?: "");
+	return FIRST_OF(COMPARE(!a->short_name, !b->short_name),
+			COMPARE(tolower(a->short_name), tolower(b->short_name)),
+			COMPARE(b->short_name, a->short_name),
+			strcmp(a->long_name ?: "", b->long_name ?: ""));
 }
 
 static void format_one(const struct option_spec *spec, struct text *out)

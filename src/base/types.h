@@ -27,6 +27,10 @@ typedef int64_t s64;
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 // -1, 0 or 1, as qsort() wants it.
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+// The first of up to six values that is not zero; the rest are not evaluated. It chains the keys
+// of a comparison, or steps that may fail.
+#define FIRST_OF(...) FIRST_OF_SIX(__VA_ARGS__, 0, 0, 0, 0, 0)
+#define FIRST_OF_SIX(a, b, c, d, e, f, ...) ((a) ?: (b) ?: (c) ?: (d) ?: (e) ?: (f))
 #define ALIGN_UP(value, unit) (((value) + (unit)-1) / (unit) * (unit))
 
 #define likely(condition) __builtin_expect(!!(condition), 1)

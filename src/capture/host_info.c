@@ -138,9 +138,8 @@ static int compare_caches(const void *first, const void *second)
 {
 	const struct recorded_cache *a = first, *b = second;
 
-	return COMPARE(a->level, b->level)	    ?:
-		       strverscmp(a->cpus, b->cpus) ?:
-						      strcmp(a->type, b->type);
+	return FIRST_OF(COMPARE(a->level, b->level), strverscmp(a->cpus, b->cpus),
+			strcmp(a->type, b->type));
 }
 
 static void gather_cpus(struct recording_info *info)

@@ -206,9 +206,8 @@ static int compare_entries(const void *left, const void *right)
 {
 	const struct catalog_entry *a = left, *b = right;
 
-	return COMPARE(a->kind, b->kind)	?:
-		       strcmp(a->name, b->name) ?:
-						  strcmp(a->pmu ?: "", b->pmu ?: "");
+	return FIRST_OF(COMPARE(a->kind, b->kind), strcmp(a->name, b->name),
+			strcmp(a->pmu ?: "", b->pmu ?: ""));
 }
 
 struct error *catalog_add(struct catalog *catalog, const char *selector)

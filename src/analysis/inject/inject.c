@@ -301,9 +301,9 @@ struct error *inject_run(struct session *session, const struct inject_settings *
 	struct injector injector = { .settings = settings,
 				     .session = session,
 				     .destination.fd = -1 };
-	struct error *error = check_input(&injector)						?:
-				      destination_open(&injector.destination, settings->output) ?:
-				      inject(&injector);
+	struct error *error = FIRST_OF(check_input(&injector),
+				       destination_open(&injector.destination, settings->output),
+				       inject(&injector));
 
 	writer_deinit(&injector.writer);
 	id_table_deinit(&injector.ids);

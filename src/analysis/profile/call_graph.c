@@ -194,9 +194,9 @@ static int compare_forks(const void *left, const void *right)
 {
 	const struct fork *a = left, *b = right;
 
-	return COMPARE(b->weight.period, a->weight.period)	   ?:
-		       place_compare_functions(a->label, b->label) ?:
-		       compare_names(a->label->source_line, b->label->source_line);
+	return FIRST_OF(COMPARE(b->weight.period, a->weight.period),
+			place_compare_functions(a->label, b->label),
+			compare_names(a->label->source_line, b->label->source_line));
 }
 
 // Makes the forks that reach the threshold children of `parent`, to be followed later.
@@ -262,9 +262,10 @@ static int compare_chain_ends(const void *left, const void *right, void *branche
 {
 	u32 a = *(const u32 *)left, b = *(const u32 *)right;
 	const struct graph_branch *all = branches;
+	u64 period_a = graph_branch_own_weight(&all[a]).period;
+	u64 period_b = graph_branch_own_weight(&all[b]).period;
 
-	return COMPARE(graph_branch_own_weight(&all[b]).period, graph_branch_own_weight(&all[a]).period) ?:
-		       COMPARE(a, b);
+	return COMPARE(period_b, period_a) ?: COMPARE(a, b);
 }
 
 static void list_chain_ends(struct builder *builder)

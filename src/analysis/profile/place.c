@@ -125,10 +125,8 @@ static u64 symbol_start(const struct place *place)
 
 int place_compare_functions(const struct place *a, const struct place *b)
 {
-	return compare_names(place_function_name(a), place_function_name(b)) ?:
-		       COMPARE(!!a->inlined_function, !!b->inlined_function) ?:
-		       COMPARE(a->offset, b->offset)			     ?:
-		       COMPARE(module_rank(a), module_rank(b))		     ?:
-		       COMPARE(symbol_start(a), symbol_start(b))	     ?:
-		       COMPARE(a->cpumode, b->cpumode);
+	return FIRST_OF(compare_names(place_function_name(a), place_function_name(b)),
+			COMPARE(!!a->inlined_function, !!b->inlined_function),
+			COMPARE(a->offset, b->offset), COMPARE(module_rank(a), module_rank(b)),
+			COMPARE(symbol_start(a), symbol_start(b)), COMPARE(a->cpumode, b->cpumode));
 }

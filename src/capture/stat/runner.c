@@ -271,10 +271,8 @@ static struct error *prepare_run(struct runner *runner)
 
 static struct error *measure(struct runner *runner)
 {
-	struct error *error = prepare_run(runner)	?:
-				      start_run(runner) ?:
-				      watch(runner)	?:
-							  finish_run(runner);
+	struct error *error =
+		FIRST_OF(prepare_run(runner), start_run(runner), watch(runner), finish_run(runner));
 
 	if (error)
 		terminate_workload(runner);

@@ -260,9 +260,8 @@ static struct error *add_breakpoint(struct event_resolver *resolver, const struc
 
 	event->attr.bp_addr = address;
 	event->attr.bp_type = access;
-	event->attr.bp_len = length			       ?:
-				     access == HW_BREAKPOINT_X ? sizeof(long) :
-								 HW_BREAKPOINT_LEN_4;
+	event->attr.bp_len =
+		length ?: (access == HW_BREAKPOINT_X ? sizeof(long) : HW_BREAKPOINT_LEN_4);
 	event->attr.sample_period = 1;
 	return terms_apply(&phrase->terms, NULL, event);
 }

@@ -160,9 +160,8 @@ static void format_hierarchy_headings(const struct table_layout *layout, struct 
 		const struct column *column = placed->column;
 
 		if (column->figure) {
-			text_append_string(&dots, placed == layout->columns.items ? "" :
-						  layout->style->separator	  ?:
-										    "..");
+			if (placed != layout->columns.items)
+				text_append_string(&dots, layout->style->separator ?: "..");
 			text_append_repeated(&dots, '.', placed->width);
 			text_append_name(out, column->heading, placed->width);
 			text_append_string(out, gap(layout));
