@@ -73,7 +73,8 @@ void rewriter_describe_events(const struct event_list *events, struct event_tabl
 			attr_mark_unwound(&event->attr);
 		if (events->items[i]->is_off_cpu) {
 			attr_mark_off_cpu(&event->attr);
-			recorded_event_rename(event, OFF_CPU_EVENT_NAME, SIZE_MAX);
+			recorded_event_rename(event, OFF_CPU_EVENT_NAME,
+					      strlen(OFF_CPU_EVENT_NAME));
 		}
 	}
 }
