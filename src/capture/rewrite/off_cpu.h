@@ -20,8 +20,8 @@ struct off_cpu {
 };
 
 // `event` is open, and has a clock that user space can read. Samples are appended to `out`.
-void off_cpu_init(struct off_cpu *off_cpu, const struct recorded_event *event,
-		  bool is_system_wide, struct live_machine *live, struct text *out);
+void off_cpu_init(struct off_cpu *off_cpu, const struct recorded_event *event, bool is_system_wide,
+		  struct live_machine *live, struct text *out);
 void off_cpu_deinit(struct off_cpu *off_cpu);
 
 // For a switch record of the event, as soon as it is seen.

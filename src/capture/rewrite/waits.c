@@ -41,7 +41,8 @@ static void put_sample(struct wait_table *table, const struct waiter *waiter, u6
 	size_t start = record_begin(out, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
 
 	record_put(out, u64, table->event_id);
-	record_put(out, u64, entries > 1 ? load_u64((const u8 *)chain->data + sizeof(u64), false) : 0);
+	record_put(out, u64,
+		   entries > 1 ? load_u64((const u8 *)chain->data + sizeof(u64), false) : 0);
 	record_put(out, s32, waiter->pid);
 	record_put(out, s32, waiter->tid);
 	record_put(out, u64, end);

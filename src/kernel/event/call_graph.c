@@ -33,7 +33,7 @@ struct error *call_graph_parse(struct call_graph *call_graph, const char *string
 	} else if (!strcasecmp(mode, "dwarf") || !strcasecmp(mode, "unwind")) {
 		*call_graph =
 			(struct call_graph){ .mode = strcasecmp(mode, "dwarf") ? CALL_GRAPH_UNWIND :
-									     CALL_GRAPH_DWARF };
+										 CALL_GRAPH_DWARF };
 		if (has_number)
 			TRY(call_graph_round_stack_size(number, &call_graph->stack_size));
 	} else if (!strcasecmp(mode, "lbr") && !has_number) {

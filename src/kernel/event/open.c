@@ -88,7 +88,8 @@ static struct error *open_cgroup(const char *name, int *fd)
 
 static struct error *keep_descriptor(struct event *event, const struct site *site, int fd)
 {
-	vector_push(&event->descriptors, (struct event_descriptor){ .fd = fd, .cpu = site->cpu, .tid = site->tid });
+	vector_push(&event->descriptors,
+		    (struct event_descriptor){ .fd = fd, .cpu = site->cpu, .tid = site->tid });
 	if (event->attr.read_format & PERF_FORMAT_ID &&
 	    ioctl(fd, PERF_EVENT_IOC_ID, &vector_last(&event->descriptors)->id))
 		return error_from_errno(errno, "cannot get the id of '%s'", event->name);
