@@ -123,7 +123,8 @@ static void place_user_code(struct machine *machine, const struct mmap_record *m
 		mapping->bias = mmap->start - mmap->file_offset;
 	} else if (mmap->protection & PROT_EXEC) {
 		identity.kind = MODULE_JIT;
-		identity.path = jit_map = xasprintf("/tmp/perf-%d.map", mmap->pid);
+		jit_map = xasprintf("/tmp/perf-%d.map", mmap->pid);
+		identity.path = jit_map;
 	} else {
 		identity.kind = MODULE_ANONYMOUS;
 	}

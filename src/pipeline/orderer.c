@@ -104,9 +104,10 @@ static void begin_release(struct orderer *orderer, u64 time, u64 backlog, const 
 static void open_run(struct orderer *orderer, const struct record *record)
 {
 	const struct chunk *previous = orderer->open.chunk;
+	struct chunk *chunk = chunk_retain(record->chunk);
 
 	close_run(orderer);
-	if (previous != record->chunk) {
+	if (previous != chunk) {
 		if (previous && !orderer->open.is_resident)
 			chunk_evict(previous);
 		orderer->open.is_resident = orderer->resident_backlog < RESIDENT_BACKLOG;
@@ -116,7 +117,7 @@ static void open_run(struct orderer *orderer, const struct record *record)
 		.number = orderer->open.number + 1,
 		.next = record->data,
 		.end = record->data,
-		.chunk = chunk_retain(record->chunk),
+		.chunk = chunk,
 		.is_resident = orderer->open.is_resident,
 	};
 }
@@ -125,6 +126,7 @@ static void open_run(struct orderer *orderer, const struct record *record)
 static void extend_run(struct orderer *orderer, const struct record *record)
 {
 	struct run *open = &orderer->open;
+	bool is_copied = record->chunk->kind != CHUNK_MAPPED;
 
 	if (record->data != open->end || record->chunk != open->chunk ||
 	    record->time < orderer->open_last_time)
@@ -132,7 +134,7 @@ static void extend_run(struct orderer *orderer, const struct record *record)
 	orderer->open_last_time = record->time;
 	open->end += record->size +
 		     recording_skip_ascending_samples(orderer->recording, &orderer->open_last_time);
-	if (record->chunk->kind != CHUNK_MAPPED && orderer->backlog > LARGEST_COPIED_BACKLOG)
+	if (is_copied && orderer->backlog > LARGEST_COPIED_BACKLOG)
 		begin_release(orderer, 0, LARGEST_COPIED_BACKLOG / 2, NULL);
 }
 

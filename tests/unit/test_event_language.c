@@ -133,8 +133,8 @@ static void the_name_of_an_attr_parses_back_to_it(void **state)
 static void a_format_spreads_a_value_over_exactly_its_bits(void **state)
 {
 	for (u64 seed = 4, round = 0; round < 2000; round++) {
-		u64 mask = (random_next(&seed) & random_next(&seed)) | 1,
-		    before = random_next(&seed);
+		u64 dense = random_next(&seed), mask = (dense & random_next(&seed)) | 1;
+		u64 before = random_next(&seed);
 		struct perf_event_attr attr = { .config1 = before };
 		AUTO_TEXT definition = { 0 };
 		struct pmu_format format;

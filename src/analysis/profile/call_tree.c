@@ -67,7 +67,7 @@ static void visit_endings(struct walk *walk, u32 node)
 		u32 row = profile->ending_keys.items[id].second;
 
 		// The sampled row is usually on the stack too, and was then counted with its node.
-		if (!walk->occurrences.items[row])
+		if (row >= walk->occurrences.count || !walk->occurrences.items[row])
 			profile_measures(profile, row, walk->event)[MEASURE_CHILDREN] +=
 				ending->weight.period;
 		deepen(walk, row, walk->path.count);
@@ -154,7 +154,7 @@ void call_tree_build(struct profile *profile)
 	pair_table_drop_index(&profile->ending_keys);
 	walk.endings = xreallocarray(NULL, profile->node_keys.count, sizeof(*walk.endings));
 	link_and_weigh(profile, walk.endings);
-	vector_extend_to(&walk.occurrences, profile->rows.count);
+
 	for (u32 node = 0; node < profile->node_keys.count; node++) {
 		if (call_tree_is_root(profile, node))
 			walk_from(&walk, node);

@@ -10,7 +10,7 @@ struct merger {
 	const struct frame_sites *frames;
 	unsigned worker;
 	// For each of the tally's nodes, the profile's node and its root.
-	VECTOR(struct pair) nodes;
+	struct pair *nodes;
 	struct text key;
 };
 
@@ -94,25 +94,23 @@ static void merge_nodes(struct merger *merger, const struct tally *tally)
 {
 	struct pair_table *keys = &merger->profile->node_keys;
 
-	vector_reserve(&merger->nodes, tally->nodes.count);
 	vector_for_each(own, &tally->nodes) {
+		struct pair *merged = &merger->nodes[own - tally->nodes.items];
 		if (own->first == NO_NODE) {
 			u32 root = merge_root(merger,
 					      tally->circumstances.known.keys.items[own->second]);
 
-			vector_push(&merger->nodes,
-				    (struct pair){ pair_table_add(keys, NO_NODE, root), root });
+			*merged = (struct pair){ pair_table_add(keys, NO_NODE, root), root };
 			continue;
 		}
 		const struct named_frame *frame =
 			frame_sites_get(merger->frames, merger->worker, own->second);
-		struct pair merged = merger->nodes.items[own->first];
+		*merged = merger->nodes[own->first];
 
 		for (size_t i = 0; i < frame->site_count; i++)
-			merged.first = pair_table_add(
-				keys, merged.first,
+			merged->first = pair_table_add(
+				keys, merged->first,
 				merger->frames->site_lists.items[frame->first_site + i]);
-		vector_push(&merger->nodes, merged);
 	}
 }
 
@@ -134,7 +132,7 @@ static void merge_bucket(struct merger *merger, struct pair bucket, struct weigh
 	struct profile *profile = merger->profile;
 	const struct named_frame *frame =
 		frame_sites_get(merger->frames, merger->worker, bucket.second);
-	struct pair node_and_root = merger->nodes.items[bucket.first];
+	struct pair node_and_root = merger->nodes[bucket.first];
 	struct pair root = profile->roots.items[node_and_root.second];
 	u32 row = profile_add_row(profile, root.first, frame->places[PLACE_SAMPLED]);
 	u64 *measures = profile_measures(profile, row, root.second);
@@ -153,14 +151,17 @@ static void merge_bucket(struct merger *merger, struct pair bucket, struct weigh
 static void merge_tally(struct profile *profile, const struct frame_sites *frames, unsigned worker,
 			const struct tally *tally)
 {
-	struct merger merger = { .profile = profile, .frames = frames, .worker = worker };
+	struct merger merger = { .profile = profile,
+				 .frames = frames,
+				 .worker = worker,
+				 .nodes = xcalloc(tally->nodes.count, sizeof(struct pair)) };
 
 	for (size_t event = 0; event < profile->session->recording->events.count; event++)
 		weight_add(&profile->totals[event], tally->totals[event]);
 	merge_nodes(&merger, tally);
 	for (size_t bucket = 0; bucket < tally->buckets.count; bucket++)
 		merge_bucket(&merger, tally->buckets.items[bucket], tally->weights.items[bucket]);
-	vector_deinit(&merger.nodes);
+	free(merger.nodes);
 	text_deinit(&merger.key);
 }
 

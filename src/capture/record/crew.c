@@ -27,7 +27,8 @@ static struct error *drain(struct crew_member *member)
 
 	ring_set_drain(&member->rings, &member->sink);
 	TRY(record_sink_flush(&member->sink));
-	u64 total = crew->bytes_written += member->writer.bytes_written - before;
+	u64 written = member->writer.bytes_written - before;
+	u64 total = atomic_fetch_add(&crew->bytes_written, written) + written;
 
 	if (crew->size_limit && total >= crew->size_limit)
 		eventfd_write(crew->news_fd, 1);

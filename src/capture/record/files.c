@@ -143,8 +143,9 @@ static struct error *write_ending(struct record_files *files, struct record_file
 
 	record_totals_add_output(&totals, &file->writer);
 	if (totals.bytes_after_compression)
-		info->compression.ratio = 0.5 + (double)totals.bytes_before_compression /
-							totals.bytes_after_compression;
+		info->compression.ratio =
+			(totals.bytes_before_compression + totals.bytes_after_compression / 2) /
+			totals.bytes_after_compression;
 	info->first_sample_time = totals.first_sample_time;
 	info->last_sample_time = totals.last_sample_time;
 	info->present |= BIT(FEATURE_SAMPLE_TIME);
