@@ -160,7 +160,9 @@ def test_tracepoints_are_sorted_by_their_payloads(options):
 def test_a_leaders_samples_are_shared_out_to_its_group(work):
     perf_record("perf.data", "-e", "{cpu-clock,task-clock}:Su", "-i", work, 100)
     options = "-s dso --show-total-period"
-    assert report(perch, "perf.data", options) == report(perf, "perf.data", options)
+    ours, theirs = ([row.split() for row in rows(tool, "perf.data", options)]
+                    for tool in (perch, perf))
+    assert ours == theirs and len(ours[0]) == 5
 
 
 def test_names_stay_text():
@@ -226,7 +228,9 @@ def test_branches_are_counted_as_perf_counts_them(corpus, tmp_path):
         found = Counter()
         for row in rows(tool, corpus / name,
                         f"-s dso_from,dso_to,mispredict,cycles -n --symfs {tmp_path}"):
-            found[tuple(row.split()[2:])] += int(row.split()[1])
+            _, count, *key, cycles = row.split()
+            # perf prints 32768 cycles and more as a negative number.
+            found[(*key, 0 if cycles == "-" else int(cycles) % 65536)] += int(count)
         return found
 
     for name in ("quipper-branch-4.14.data", "quipper-branch_stack_hw_index.data"):

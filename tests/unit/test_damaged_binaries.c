@@ -67,11 +67,16 @@ static struct findings read_bytes(const struct original *original, const u8 *dat
 	return findings;
 }
 
+// So that link-time optimisation leaves them functions of their own.
+static const void *const kept[]
+	__attribute__((used)) = { elf_plt_read, cfi_row_at, source_index_find };
+
 static int load_original(void **state)
 {
 	struct original *original = *state = xcalloc(1, sizeof(*original));
 	struct symbol_table symbols = { 0 };
-	const char *const functions[] = { "main", "elf_plt_read", "cfi_row_at", "line_table_read" };
+	const char *const functions[] = { "main", "elf_plt_read", "cfi_row_at",
+					  "source_index_find" };
 
 	assert_no_error(file_read("/proc/self/exe", &original->bytes));
 	assert_no_error(elf_file_from_memory(
