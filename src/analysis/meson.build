@@ -1,4 +1,6 @@
 sources += files(
+  'record_counts.c',
+  'task_tree.c',
   'inject/id_table.c',
   'inject/inject.c',
   'inject/sched_stat.c',
@@ -17,10 +19,8 @@ sources += files(
   'profile/sort_keys.c',
   'profile/tally.c',
   'profile/time_kind.c',
-  'record_counts.c',
   'stat/figures.c',
   'stat/places.c',
   'stat/table.c',
   'stat/tally.c',
-  'task_tree.c',
 )

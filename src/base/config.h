@@ -2,8 +2,8 @@
 // Reads perf's configuration files: "[section]" lines, each followed by "name = value" lines.
 #pragma once
 
+#include "base/container/vector.h"
 #include "base/error.h"
-#include "base/vector.h"
 
 struct config_entry {
 	// "section.name", in lower case.

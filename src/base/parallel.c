@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "base/vector.h"
+#include "base/container/vector.h"
 
 struct loop {
 	atomic_size_t next;

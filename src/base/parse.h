@@ -2,8 +2,8 @@
 // Strict parsing of the numbers and lists that people type.
 #pragma once
 
+#include "base/container/vector.h"
 #include "base/error.h"
-#include "base/vector.h"
 
 // Strings that the list owns. A zeroed list is empty.
 struct string_list {

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/vector.h"
+#include "base/container/vector.h"
 
 void text_deinit(struct text *text)
 {

@@ -2,7 +2,7 @@
 // Sorts and searches arrays of any structure whose first member is a u64 address.
 #pragma once
 
-#include "base/vector.h"
+#include "base/container/vector.h"
 
 // Stable, and linear in `count`.
 void address_array_sort(void *items, size_t count, size_t item_size);

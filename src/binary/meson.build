@@ -1,6 +1,14 @@
 sources += files(
   'address_array.c',
   'build_id_read.c',
+  'module.c',
+  'module_cfi.c',
+  'module_kernel.c',
+  'module_source.c',
+  'module_symbols.c',
+  'range_map.c',
+  'search.c',
+  'unwind.c',
   'cache/archive_unpack.c',
   'cache/archive_write.c',
   'cache/belongings.c',
@@ -25,18 +33,10 @@ sources += files(
   'elf/elf_file.c',
   'elf/elf_plt.c',
   'elf/elf_symbols.c',
-  'module.c',
-  'module_cfi.c',
-  'module_kernel.c',
-  'module_source.c',
-  'module_symbols.c',
-  'range_map.c',
-  'search.c',
   'symbols/demangle.c',
   'symbols/kallsyms.c',
   'symbols/perf_map.c',
   'symbols/symbol_table.c',
-  'unwind.c',
 )
 # Linked statically, so that commands which read no binaries do not pay to load them.
 libraries += [

@@ -5,8 +5,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "base/interner.h"
-#include "base/map.h"
+#include "base/container/interner.h"
+#include "base/container/map.h"
 #include "binary/cfi/abi.h"
 #include "binary/search.h"
 #include "binary/symbols/kallsyms.h"

@@ -3,7 +3,7 @@
 // finish, then find. A zeroed map is empty.
 #pragma once
 
-#include "base/vector.h"
+#include "base/container/vector.h"
 
 #define RANGE_MAP_ABSENT UINT32_MAX
 

@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-#include "base/options.h"
+#include "base/terminal/options.h"
 #include "perfdata/features.h"
 
 // Fills in the host's features: its names, CPUs, caches, memory and PMUs, and the command line.

@@ -2,6 +2,8 @@ sources += files(
   'control.c',
   'event_info.c',
   'host_info.c',
+  'stop_signals.c',
+  'workload.c',
   'record/binaries.c',
   'record/cache_filler.c',
   'record/crew.c',
@@ -29,6 +31,4 @@ sources += files(
   'stat/counters.c',
   'stat/plan.c',
   'stat/runner.c',
-  'stop_signals.c',
-  'workload.c',
 )

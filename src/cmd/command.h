@@ -2,8 +2,8 @@
 // What a command is. Each lives in a file of its own and has a row in main.c.
 #pragma once
 
-#include "base/options.h"
-#include "base/output.h"
+#include "base/terminal/options.h"
+#include "base/terminal/output.h"
 
 #define EXIT_USAGE 129
 

@@ -3,7 +3,7 @@
 // struct session_settings: OPT_INCLUDE(session, input_options).
 #pragma once
 
-#include "base/options.h"
+#include "base/terminal/options.h"
 #include "pipeline/session.h"
 
 // -i and -f.

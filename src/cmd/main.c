@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "base/parse.h"
-#include "base/suggest.h"
+#include "base/terminal/suggest.h"
 #include "binary/cache/layout.h"
 #include "cmd/command.h"
 

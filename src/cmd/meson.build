@@ -1,6 +1,4 @@
 command_sources = files(
-  'report.c',
-  'report_options.c',
   'archive.c',
   'buildid_cache.c',
   'buildid_list.c',
@@ -16,8 +14,8 @@ command_sources = files(
   'report.c',
   'report_options.c',
   'script.c',
+  'version.c',
   'stat/options.c',
   'stat/results.c',
   'stat/stat.c',
-  'version.c',
 )

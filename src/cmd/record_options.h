@@ -2,7 +2,7 @@
 // The options of perch record.
 #pragma once
 
-#include "base/options.h"
+#include "base/terminal/options.h"
 
 // Its settings struct is a `struct recorder_settings`.
 extern const struct option_spec record_options[];

@@ -2,7 +2,7 @@
 // The events that this machine has.
 #pragma once
 
-#include "base/arena.h"
+#include "base/container/arena.h"
 #include "base/parse.h"
 
 // In the order in which they are listed.

@@ -2,7 +2,7 @@
 // Where the running kernel and its modules lie in memory.
 #pragma once
 
-#include "base/vector.h"
+#include "base/container/vector.h"
 
 struct kernel_text {
 	// The symbol at `start`, by which a reader tells how far the kernel was relocated.

@@ -2,7 +2,7 @@
 // How this machine is set up: its CPUs, sysctls and mounts.
 #pragma once
 
-#include "base/vector.h"
+#include "base/container/vector.h"
 
 #define HIGHEST_CPU 65535
 

@@ -4,8 +4,8 @@
 
 #include <sys/types.h>
 
+#include "base/container/vector.h"
 #include "base/error.h"
-#include "base/vector.h"
 
 #define TASK_NAME_SIZE 16
 

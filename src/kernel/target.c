@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/map.h"
+#include "base/container/map.h"
 #include "base/parse.h"
 #include "kernel/machine.h"
 #include "kernel/procfs.h"

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "base/options.h"
+#include "base/terminal/options.h"
 #include "kernel/procfs.h"
 
 enum target_kind { TARGET_WORKLOAD, TARGET_TASKS, TARGET_CPUS };

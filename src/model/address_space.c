@@ -2,7 +2,7 @@
 #include "model/address_space.h"
 
 #include "base/alloc.h"
-#include "base/hash.h"
+#include "base/container/hash.h"
 
 // A treap node. split() and join() take over the references that they are given.
 struct address_space {

@@ -2,8 +2,8 @@
 // A frame is a place in a module, whatever address some process had it at.
 #pragma once
 
-#include "base/key_table.h"
-#include "base/options.h"
+#include "base/container/key_table.h"
+#include "base/terminal/options.h"
 #include "binary/module.h"
 
 struct frame {

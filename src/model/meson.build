@@ -1,7 +1,7 @@
 sources += files(
-  'kernel_namer.c',
   'address_space.c',
   'frame.c',
+  'kernel_namer.c',
   'machine.c',
   'resolver.c',
   'task.c',

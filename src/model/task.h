@@ -2,8 +2,8 @@
 // The threads and processes of a recording as they change, and immutable versions of them.
 #pragma once
 
-#include "base/interner.h"
-#include "base/map.h"
+#include "base/container/interner.h"
+#include "base/container/map.h"
 #include "model/address_space.h"
 
 struct namespace_id {

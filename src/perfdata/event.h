@@ -2,8 +2,8 @@
 // The events of a recording, and the ids by which its records name them.
 #pragma once
 
-#include "base/map.h"
-#include "base/vector.h"
+#include "base/container/map.h"
+#include "base/container/vector.h"
 #include "perfdata/format.h"
 
 struct recorded_event {

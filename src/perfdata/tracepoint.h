@@ -2,7 +2,7 @@
 // One tracepoint's format, and how to print its payloads. Any thread may use it.
 #pragma once
 
-#include "base/arena.h"
+#include "base/container/arena.h"
 #include "base/text.h"
 
 struct traced_kernel;

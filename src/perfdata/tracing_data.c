@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "perfdata/tracing_data.h"
 
+#include "base/container/map.h"
+#include "base/container/vector.h"
 #include "base/cursor.h"
-#include "base/map.h"
-#include "base/vector.h"
 #include "perfdata/tracefmt/payload.h"
 #include "perfdata/tracepoint.h"
 

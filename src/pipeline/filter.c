@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/parse.h"
-#include "base/suggest.h"
+#include "base/terminal/suggest.h"
 
 #define FILE_PREFIX "file://"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

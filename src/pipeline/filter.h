@@ -2,7 +2,7 @@
 // Which samples the user asked for. Any thread may ask.
 #pragma once
 
-#include "base/interner.h"
+#include "base/container/interner.h"
 #include "model/frame.h"
 #include "model/task.h"
 #include "perfdata/recording.h"

@@ -2,7 +2,7 @@
 // The sequencing stage: applies each record to the machine and turns records into items.
 #include "pipeline/pipeline.h"
 
-#include "base/progress.h"
+#include "base/terminal/progress.h"
 #include "perfdata/sideband.h"
 #include "pipeline/batch_queue.h"
 #include "pipeline/deferred_samples.h"

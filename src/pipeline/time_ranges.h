@@ -2,8 +2,8 @@
 // The argument of --time.
 #pragma once
 
+#include "base/container/vector.h"
 #include "base/error.h"
-#include "base/vector.h"
 
 // In nanoseconds; both ends are included.
 struct time_range {

@@ -2,7 +2,7 @@
 // What -D prints: every record in time order, as bytes and decoded.
 #pragma once
 
-#include "base/output.h"
+#include "base/terminal/output.h"
 #include "pipeline/pipeline.h"
 
 // Appends one record's part of the dump. Any thread may call it.

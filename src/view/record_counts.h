@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/record_counts.h"
-#include "base/output.h"
+#include "base/terminal/output.h"
 
 void record_counts_format(const struct record_counts *counts, const struct recording *recording,
 			  struct text *out);

@@ -2,7 +2,7 @@
 // What --tasks and --mmaps print: every thread of a recording, as it last was.
 #pragma once
 
-#include "base/output.h"
+#include "base/terminal/output.h"
 #include "pipeline/session.h"
 
 // Runs the session's pipeline.

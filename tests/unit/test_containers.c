@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/interner.h"
-#include "base/key_table.h"
-#include "base/map.h"
-#include "base/pair_table.h"
+#include "base/container/interner.h"
+#include "base/container/key_table.h"
+#include "base/container/map.h"
+#include "base/container/pair_table.h"
 #include "unit.h"
 
 static void map_agrees_with_an_array(void **state)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/options.h"
 #include "base/parse.h"
+#include "base/terminal/options.h"
 #include "unit.h"
 
 struct inner {

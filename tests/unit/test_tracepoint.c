@@ -3,8 +3,8 @@
 // byte orders and word sizes, and damage.
 #include <glob.h>
 
+#include "base/container/vector.h"
 #include "base/file.h"
-#include "base/vector.h"
 #include "perfdata/tracefmt/payload.h"
 #include "perfdata/tracepoint.h"
 #include "perfdata/tracing_data.h"

@@ -9,8 +9,8 @@
 
 #include <cmocka.h>
 
+#include "base/container/hash.h"
 #include "base/error.h"
-#include "base/hash.h"
 
 // Property tests draw from this, so that a failure repeats. Start `*seed` at any constant.
 static inline u64 random_next(u64 *seed)

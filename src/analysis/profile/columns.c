@@ -2,7 +2,7 @@
 #include "analysis/profile/columns.h"
 
 #include "base/parse.h"
-#include "base/suggest.h"
+#include "base/terminal/suggest.h"
 #include "perfdata/tracepoint.h"
 
 struct column_parser {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/profile/place.h"
-#include "base/pair_table.h"
+#include "base/container/pair_table.h"
 
 struct named_frame {
 	// The place of a sample that was taken here, and of a branch from here and to here.

@@ -2,7 +2,7 @@
 #include "analysis/profile/graph_style.h"
 
 #include "base/parse.h"
-#include "base/suggest.h"
+#include "base/terminal/suggest.h"
 
 enum aspect { ASPECT_SHAPE, ASPECT_ORDER, ASPECT_KEY, ASPECT_VALUE };
 

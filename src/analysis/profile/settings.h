@@ -5,8 +5,8 @@
 #include <regex.h>
 
 #include "analysis/profile/time_kind.h"
-#include "base/options.h"
-#include "base/vector.h"
+#include "base/container/vector.h"
+#include "base/terminal/options.h"
 #include "perfdata/event.h"
 
 // The facts that can distinguish rows. Those that are not asked for stay zero.

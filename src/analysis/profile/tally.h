@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analysis/profile/circumstances.h"
-#include "base/pair_table.h"
+#include "base/container/pair_table.h"
 
 // A node with this parent is a root, and its second number is not a frame but its circumstances.
 #define NO_NODE UINT32_MAX

@@ -2,7 +2,7 @@
 // The places by which counters are added up: CPUs, cores, dies, sockets, nodes or threads.
 #pragma once
 
-#include "base/map.h"
+#include "base/container/map.h"
 #include "perfdata/features.h"
 #include "perfdata/stat/counts.h"
 

@@ -2,7 +2,7 @@
 // An archive is a part of a build-id cache as a bzip2 tarball, so tar can unpack it too.
 #pragma once
 
-#include "base/interner.h"
+#include "base/container/interner.h"
 #include "binary/cache/belongings.h"
 #include "binary/cache/libarchive.h"
 

@@ -2,7 +2,7 @@
 // The files that it takes to name and unwind a module once the originals are out of reach.
 #pragma once
 
-#include "base/vector.h"
+#include "base/container/vector.h"
 #include "binary/cache/layout.h"
 #include "binary/module.h"
 

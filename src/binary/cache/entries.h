@@ -2,8 +2,8 @@
 // Finds, lists and removes the entries of a build-id cache, whether perch or perf made them.
 #pragma once
 
+#include "base/container/vector.h"
 #include "base/error.h"
-#include "base/vector.h"
 #include "binary/cache/layout.h"
 
 struct cache_entry {

@@ -4,7 +4,7 @@
 #include <endian.h>
 
 #include "base/config.h"
-#include "base/hash.h"
+#include "base/container/hash.h"
 #include "base/parse.h"
 
 #define STAND_IN_TAG "prch"

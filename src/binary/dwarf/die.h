@@ -3,7 +3,7 @@
 // code. An entry's layout is given by its abbreviation.
 #pragma once
 
-#include "base/vector.h"
+#include "base/container/vector.h"
 #include "binary/dwarf/form.h"
 
 enum die_slot {

@@ -2,7 +2,7 @@
 // The DWARF sections of one file, and the units in them. For one thread at a time.
 #pragma once
 
-#include "base/map.h"
+#include "base/container/map.h"
 #include "binary/dwarf/die.h"
 #include "binary/elf/elf_file.h"
 

@@ -4,11 +4,11 @@
 
 #include <elf.h>
 
-#include "base/arena.h"
 #include "base/build_id.h"
+#include "base/container/arena.h"
+#include "base/container/vector.h"
 #include "base/cursor.h"
 #include "base/error.h"
-#include "base/vector.h"
 
 struct elf_section {
 	const char *name;

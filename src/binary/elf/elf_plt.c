@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "binary/elf/elf_plt.h"
 
-#include "base/map.h"
+#include "base/container/map.h"
 #include "base/parse.h"
 #include "binary/elf/elf_symbols.h"
 

@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/container/interner.h"
 #include "base/file.h"
-#include "base/interner.h"
 #include "binary/address_array.h"
 #include "binary/symbols/listing.h"
 

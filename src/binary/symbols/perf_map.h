@@ -2,7 +2,7 @@
 // The perf-PID.map file in which a JIT compiler lists its code: "START SIZE NAME" on each line.
 #pragma once
 
-#include "base/arena.h"
+#include "base/container/arena.h"
 #include "binary/module.h"
 #include "binary/range_map.h"
 

@@ -2,8 +2,8 @@
 // Symbols sorted by address. Add entries, finish, then find. A zeroed table is empty.
 #pragma once
 
+#include "base/container/vector.h"
 #include "base/text.h"
-#include "base/vector.h"
 
 struct symbol_entry {
 	u64 start;

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include "base/interner.h"
+#include "base/container/interner.h"
 #include "base/parse.h"
 #include "capture/record/cache_filler.h"
 #include "perfdata/features.h"

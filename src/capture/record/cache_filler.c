@@ -6,8 +6,8 @@
 
 #include "base/clock.h"
 #include "base/config.h"
+#include "base/container/interner.h"
 #include "base/file.h"
-#include "base/interner.h"
 #include "binary/address_array.h"
 #include "binary/build_id_read.h"
 #include "binary/cache/store.h"

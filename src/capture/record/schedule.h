@@ -2,8 +2,8 @@
 // -D: when sampling is on, as time passes.
 #pragma once
 
+#include "base/container/vector.h"
 #include "base/error.h"
-#include "base/vector.h"
 
 #define SCHEDULE_NEVER UINT64_MAX
 

@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-#include "base/options.h"
+#include "base/terminal/options.h"
 #include "kernel/event/event.h"
 
 struct clock_choice {

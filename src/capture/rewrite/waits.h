@@ -3,7 +3,7 @@
 // thread was blocked, stamped with its end and weighted by its length.
 #pragma once
 
-#include "base/map.h"
+#include "base/container/map.h"
 #include "base/text.h"
 #include "perfdata/sample.h"
 

@@ -2,7 +2,7 @@
 // Reads a list of open events as counts.
 #pragma once
 
-#include "base/map.h"
+#include "base/container/map.h"
 #include "kernel/event/event.h"
 #include "kernel/target.h"
 #include "perfdata/stat/counts.h"

@@ -6,7 +6,7 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
-#include "base/vector.h"
+#include "base/container/vector.h"
 #include "kernel/event/call_graph.h"
 
 // Times that perch measures itself, with no help from a PMU.

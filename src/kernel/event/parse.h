@@ -2,7 +2,7 @@
 // The event language: what follows -e. docs/events.md describes it.
 #pragma once
 
-#include "base/options.h"
+#include "base/terminal/options.h"
 #include "kernel/event/event.h"
 
 // Appends the events of a comma-separated list. On an error, which points at the place, the list

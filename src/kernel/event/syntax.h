@@ -2,8 +2,8 @@
 // Cuts an event string into its parts, without looking up any name.
 #pragma once
 
+#include "base/container/vector.h"
 #include "base/error.h"
-#include "base/vector.h"
 
 #define MODIFIER_LETTERS "ukhIGHpPSDWeb"
 

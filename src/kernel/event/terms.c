@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/event/terms.h"
 
-#include "base/suggest.h"
+#include "base/terminal/suggest.h"
 #include "kernel/event/generic.h"
 
 // A term with no value means 1.

@@ -3,9 +3,9 @@
 // that the three cannot disagree. The function hands each member to a codec_*() call, in order.
 #pragma once
 
+#include "base/container/vector.h"
 #include "base/cursor.h"
 #include "base/text.h"
-#include "base/vector.h"
 
 enum codec_direction { CODEC_DECODE, CODEC_ENCODE, CODEC_RELEASE };
 

@@ -2,7 +2,7 @@
 // Counters and their readings, as stat takes them from the kernel or from a recording.
 #pragma once
 
-#include "base/vector.h"
+#include "base/container/vector.h"
 #include "perfdata/format.h"
 
 // Which counters are added up. Recordings hold these numbers.

@@ -2,7 +2,7 @@
 // Reads the counts in a perf.data that stat wrote.
 #pragma once
 
-#include "base/interner.h"
+#include "base/container/interner.h"
 #include "perfdata/recording.h"
 #include "perfdata/stat/counts.h"
 

@@ -3,7 +3,7 @@
 // Evaluating one never fails and never reads outside the payload.
 #pragma once
 
-#include "base/arena.h"
+#include "base/container/arena.h"
 #include "perfdata/tracefmt/field.h"
 #include "perfdata/tracefmt/lexer.h"
 

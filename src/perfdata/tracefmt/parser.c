@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/vector.h"
+#include "base/container/vector.h"
 #include "perfdata/tracefmt/expression.h"
 
 // Bounds the recursion of parsing and of evaluation. The kernel's formats stay under 64.

@@ -2,8 +2,8 @@
 // A tracepoint sample's raw data, with what it takes to interpret it.
 #pragma once
 
+#include "base/container/map.h"
 #include "base/cursor.h"
-#include "base/map.h"
 
 // What all of a recording's tracepoints share.
 struct traced_kernel {

@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-#include "base/vector.h"
+#include "base/container/vector.h"
 #include "perfdata/tracefmt/pointer.h"
 
 // Widths and precisions may come from the payload, which holds at most this many bytes.

@@ -2,7 +2,7 @@
 // A "print fmt", compiled to a list of steps. Printing takes no lock and allocates nothing.
 #pragma once
 
-#include "base/arena.h"
+#include "base/container/arena.h"
 #include "perfdata/tracefmt/field.h"
 
 // `source` is a printf format in quotes and its arguments. NULL if it cannot be understood.

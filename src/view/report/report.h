@@ -4,7 +4,7 @@
 
 #include "analysis/profile/graph_style.h"
 #include "analysis/profile/ranking.h"
-#include "base/output.h"
+#include "base/terminal/output.h"
 
 struct report_style {
 	struct graph_style graph;

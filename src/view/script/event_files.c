@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "base/container/interner.h"
 #include "base/file.h"
-#include "base/interner.h"
 
 #define FLUSH_SIZE (64 << 10)
 

@@ -2,8 +2,8 @@
 // Prints a recording's samples, and on request its other records, one after another.
 #pragma once
 
-#include "base/output.h"
 #include "base/parse.h"
+#include "base/terminal/output.h"
 #include "pipeline/session.h"
 #include "view/script/selection.h"
 

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "base/parse.h"
-#include "base/suggest.h"
+#include "base/terminal/suggest.h"
 #include "base/text.h"
 
 static const struct {

@@ -2,8 +2,8 @@
 // The srccode field: a sample's line of source code, unless its thread was last seen there too.
 #pragma once
 
-#include "base/interner.h"
-#include "base/map.h"
+#include "base/container/interner.h"
+#include "base/container/map.h"
 #include "model/frame.h"
 
 // For one thread at a time. Zeroed, it is empty.

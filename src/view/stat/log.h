@@ -4,7 +4,7 @@
 
 #include <locale.h>
 
-#include "base/options.h"
+#include "base/terminal/options.h"
 #include "view/stat/format.h"
 
 struct stat_log_settings {

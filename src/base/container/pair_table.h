@@ -2,8 +2,8 @@
 // Numbers distinct pairs of u32 0, 1, 2, ... in about 14 bytes each. A zeroed table is empty.
 #pragma once
 
-#include "base/hash.h"
-#include "base/vector.h"
+#include "base/container/hash.h"
+#include "base/container/vector.h"
 
 struct pair {
 	u32 first;

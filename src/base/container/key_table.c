@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/key_table.h"
+#include "base/container/key_table.h"
 
-#include "base/hash.h"
+#include "base/container/hash.h"
 
 // A slot's number needs only the bits that index the slots. The others hold some of the key's
 // hash, so that a probe seldom has to fetch a key that is not the one.

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/options.h"
+#include "base/terminal/options.h"
 
 #include <ctype.h>
 #include <limits.h>
 
 #include "base/parse.h"
-#include "base/suggest.h"
+#include "base/terminal/suggest.h"
 
 #define HELP_COLUMN 26
 

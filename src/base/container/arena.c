@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/arena.h"
+#include "base/container/arena.h"
 
 #include <string.h>
 

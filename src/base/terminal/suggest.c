@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/suggest.h"
+#include "base/terminal/suggest.h"
 
 #include <ctype.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/pair_table.h"
+#include "base/container/pair_table.h"
 
 void pair_table_drop_index(struct pair_table *table)
 {

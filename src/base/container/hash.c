@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/hash.h"
+#include "base/container/hash.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/vector.h"
+#include "base/container/vector.h"
 
 void *vector_grow_items(void *items, size_t *capacity, size_t needed, size_t item_size)
 {

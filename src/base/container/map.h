@@ -2,7 +2,7 @@
 // A hash table from any u64 to a non-zero number or pointer. A zeroed map is empty.
 #pragma once
 
-#include "base/hash.h"
+#include "base/container/hash.h"
 
 struct map_entry {
 	u64 key;

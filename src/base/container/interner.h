@@ -3,8 +3,8 @@
 // aligned for a u64 and is followed by a NUL. A zeroed interner is empty.
 #pragma once
 
-#include "base/arena.h"
-#include "base/vector.h"
+#include "base/container/arena.h"
+#include "base/container/vector.h"
 
 #define INTERNER_ABSENT UINT32_MAX
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/interner.h"
+#include "base/container/interner.h"
 
-#include "base/hash.h"
+#include "base/container/hash.h"
 
 struct interner_slot {
 	u32 hash;

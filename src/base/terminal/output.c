@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/output.h"
+#include "base/terminal/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

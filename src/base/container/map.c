@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/map.h"
+#include "base/container/map.h"
 
 #include "base/alloc.h"
 

@@ -3,7 +3,7 @@
 // on top of the key itself. Keys never move. A zeroed table is empty.
 #pragma once
 
-#include "base/vector.h"
+#include "base/container/vector.h"
 
 // Enough for a block to be mapped by itself, and so to be given back when it is freed.
 #define KEYS_PER_BLOCK 16384
