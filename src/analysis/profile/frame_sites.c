@@ -16,11 +16,6 @@ struct lookup_job {
 	u32 facts;
 };
 
-static bool keeps_stacks(const struct profile_settings *settings)
-{
-	return settings->sums_children || settings->wants_graphs;
-}
-
 static u32 label_facts(const struct profile_settings *settings)
 {
 	static const u32 facts[] = {
@@ -73,7 +68,7 @@ static void look_up_module(void *context, size_t index)
 
 		job->names[*id] =
 			frame_look_up(frame, job->facts,
-				      keeps_stacks(job->settings) &&
+				      profile_keeps_stacks(job->settings) &&
 					      frame_shows_inlines(frame, job->settings->inlines));
 	}
 	vector_deinit(frames);
@@ -110,7 +105,7 @@ static void add_frame(struct frame_sites *named, struct place_table *places,
 
 	for (size_t role = 0; role < (settings->counts_branches ? PLACE_ROLES : 1); role++)
 		frame.places[role] = add_place(places, names, WHOLE_FRAME, settings->facts[role]);
-	if (keeps_stacks(settings)) {
+	if (profile_keeps_stacks(settings)) {
 		frame.site_count = names->inlined_count + 1;
 		for (size_t level = frame.site_count; level--;)
 			vector_push(&named->site_lists, add_site(places, sites, names, level));

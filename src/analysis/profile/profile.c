@@ -89,6 +89,17 @@ static u32 merge_root(struct merger *merger, struct bytes own)
 			      interner_add(&profile->circumstances, shared, own.size), event);
 }
 
+// The node that `frame`, with whatever was inlined in it, leads to from `node`.
+static u32 descend(const struct merger *merger, u32 node, const struct named_frame *frame)
+{
+	const u32 *sites = merger->frames->site_lists.items;
+
+	for (size_t i = 0; i < frame->site_count; i++)
+		node = pair_table_add(&merger->profile->node_keys, node,
+				      sites[frame->first_site + i]);
+	return node;
+}
+
 // A parent's number is below its children's, so one pass meets it first.
 static void merge_nodes(struct merger *merger, const struct tally *tally)
 {
@@ -107,10 +118,7 @@ static void merge_nodes(struct merger *merger, const struct tally *tally)
 			frame_sites_get(merger->frames, merger->worker, own->second);
 		*merged = merger->nodes[own->first];
 
-		for (size_t i = 0; i < frame->site_count; i++)
-			merged->first = pair_table_add(
-				keys, merged->first,
-				merger->frames->site_lists.items[frame->first_site + i]);
+		merged->first = descend(merger, merged->first, frame);
 	}
 }
 
@@ -131,7 +139,7 @@ static void merge_bucket(struct merger *merger, struct pair bucket, struct weigh
 {
 	struct profile *profile = merger->profile;
 	const struct named_frame *frame =
-		frame_sites_get(merger->frames, merger->worker, bucket.second);
+		frame_sites_get(merger->frames, merger->worker, bucket.second & ~FRAME_ENDS_STACK);
 	struct pair node_and_root = merger->nodes[bucket.first];
 	struct pair root = profile->roots.items[node_and_root.second];
 	u32 row = profile_add_row(profile, root.first, frame->places[PLACE_SAMPLED]);
@@ -142,7 +150,11 @@ static void merge_bucket(struct merger *merger, struct pair bucket, struct weigh
 	if (profile->settings->splits_by_cpumode)
 		add_by_cpumode(measures, frame->cpumode, weight.period);
 
-	u32 ending = pair_table_add(&profile->ending_keys, node_and_root.first, row);
+	u32 node = node_and_root.first;
+
+	if (bucket.second & FRAME_ENDS_STACK)
+		node = descend(merger, node, frame);
+	u32 ending = pair_table_add(&profile->ending_keys, node, row);
 
 	vector_extend_to(&profile->endings, ending + 1);
 	weight_add(&profile->endings.items[ending].weight, weight);
@@ -190,7 +202,7 @@ struct error *profile_init(struct profile *profile, struct session *session,
 		tally_deinit(&tallies[worker]);
 	}
 	frame_sites_deinit(&frames);
-	if (!error && (settings->sums_children || settings->wants_graphs))
+	if (!error && profile_keeps_stacks(settings))
 		call_tree_build(profile);
 	return error;
 }

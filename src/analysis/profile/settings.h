@@ -99,3 +99,8 @@ struct profile_settings {
 	// The functions whose callees are forgotten, or NULL.
 	const regex_t *opaque_functions;
 };
+
+static inline bool profile_keeps_stacks(const struct profile_settings *settings)
+{
+	return settings->sums_children || settings->wants_graphs;
+}

@@ -136,6 +136,18 @@ static inline void add_to_bucket(struct tally *tally, u32 node, u32 frame, u64 p
 	weight_add(&tally->weights.items[bucket], (struct weight){ period, 1 });
 }
 
+static inline bool starts_at_sampled_frame(const struct observation *seen)
+{
+	if (!seen->stack.depth || seen->stack.frames[0] == seen->frame)
+		return seen->stack.depth;
+	// An unwound frame has a number of its own.
+	const struct frame *first = frame_table_get(&seen->resolver->frames, seen->stack.frames[0]);
+	const struct frame *sampled = frame_table_get(&seen->resolver->frames, seen->frame);
+
+	return first->module == sampled->module && first->offset == sampled->offset &&
+	       first->cpumode == sampled->cpumode;
+}
+
 static inline void count_sample(struct observation *seen, struct recent_task *recent)
 {
 	u32 number = recent->circumstances;
@@ -150,12 +162,17 @@ static inline void count_sample(struct observation *seen, struct recent_task *re
 			recent->circumstances = number;
 	}
 	u32 node = add_root(seen, number);
+	u32 frame = seen->frame;
 
-	if (seen->job->settings->sums_children || seen->job->settings->wants_graphs) {
-		for (size_t i = seen->stack.depth; i--;)
-			node = pair_table_add(&seen->tally->nodes, node, seen->stack.frames[i]);
+	if (profile_keeps_stacks(seen->job->settings)) {
+		size_t innermost = starts_at_sampled_frame(seen);
+
+		if (innermost)
+			frame = seen->stack.frames[0] | FRAME_ENDS_STACK;
+		for (size_t i = seen->stack.depth; i > innermost; i--)
+			node = pair_table_add(&seen->tally->nodes, node, seen->stack.frames[i - 1]);
 	}
-	add_to_bucket(seen->tally, node, seen->frame, seen->sample.period);
+	add_to_bucket(seen->tally, node, frame, seen->sample.period);
 }
 
 // A branch does not say in which mode each of its ends was.
@@ -265,8 +282,8 @@ struct error *tally_session(struct session *session, const struct profile_settin
 				settings->hides_unresolved,
 		.judges_samples = filter->modules.keys.count || filter->symbols.keys.count ||
 				  settings->hides_unresolved || settings->function_filter,
-		.needs_stacks = settings->sums_children || settings->wants_graphs ||
-				settings->parents || settings->opaque_functions,
+		.needs_stacks = profile_keeps_stacks(settings) || settings->parents ||
+				settings->opaque_functions,
 		.task_decides_circumstances =
 			!(facts & FACTS_OF_SAMPLE & ~(FACTS_OF_TASK | FACT_PAYLOAD)),
 	};

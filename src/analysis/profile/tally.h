@@ -8,6 +8,9 @@
 
 // A node with this parent is a root, and its second number is not a frame but its circumstances.
 #define NO_NODE UINT32_MAX
+// On a bucket's frame: it is also the innermost of the stack, and the node is that of its caller.
+// Nearly every sample is like that, and this spares it a node.
+#define FRAME_ENDS_STACK (UINT32_C(1) << 31)
 #define RECENT_TASKS 16
 
 struct weight {
