@@ -10,9 +10,11 @@ from typing import Sequence, Union
 
 Command = Sequence[Union[str, Path]]
 
-# A command is repeated until it has had this long, or has run this many times.
-SECONDS_PER_COMMAND = 2.0
-MOST_RUNS = 21
+# Commands take turns, so that a spell in which the machine is slow falls on all of them. In its
+# turn a command is repeated for this long; there are fewer rounds if they take too long.
+SECONDS_PER_TURN = 0.3
+ROUNDS = 7
+MOST_SECONDS = 8
 
 
 @dataclass
@@ -32,16 +34,25 @@ def run_once(command: Command, directory: Path) -> float:
         return time.perf_counter() - start
 
 
-def measure(command: Command, directory: Path) -> Cost:
-    """The median wall time, and the peak resident size of a first run that warms the caches."""
+def peak_megabytes(command: Command, directory: Path) -> float:
     # A child of this process would count this process's memory as its own, so GNU time asks.
     with tempfile.NamedTemporaryFile("r") as peak:
         run_once(["/usr/bin/time", "-f", "%M", "-o", peak.name, *command], directory)
-        megabytes = int(peak.read()) / 1024
-    times: list[float] = []
-    while sum(times) < SECONDS_PER_COMMAND and len(times) < MOST_RUNS:
-        times.append(run_once(command, directory))
-    return Cost(statistics.median(times), megabytes)
+        return int(peak.read()) / 1024
+
+
+def measure(commands: Sequence[Command], directory: Path) -> list[Cost]:
+    """Median wall times, and the peak resident sizes of first runs that warm the caches."""
+    peaks = [peak_megabytes(command, directory) for command in commands]
+    times: list[list[float]] = [[] for _ in commands]
+    for _ in range(ROUNDS):
+        for command, own in zip(commands, times):
+            end = time.perf_counter() + SECONDS_PER_TURN
+            while time.perf_counter() < end:
+                own.append(run_once(command, directory))
+        if sum(map(sum, times)) > MOST_SECONDS:
+            break
+    return [Cost(statistics.median(own), peak) for own, peak in zip(times, peaks)]
 
 
 def verdict(is_met: bool) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
-from measure import Cost, Table, measure, verdict
+from measure import Command, Table, measure, verdict
 
 GROWTH = 10
 MOST_TIME_GROWTH = 11
@@ -22,8 +22,8 @@ class Row:
     target: Optional[int]
     races_samply: bool = False
 
-    def command(self, tool: Path) -> list[str]:
-        return [str(tool), *self.arguments.split(), "-i", self.recording]
+    def command(self, tool: Path, folder: Path) -> Command:
+        return [tool, *self.arguments.split(), "-i", folder / self.recording]
 
 
 ROWS = [
@@ -53,12 +53,24 @@ def recordings(directory: Path, scale: int) -> Path:
     return folder
 
 
-def race_samply(row: Row, ours: Cost, folder: Path) -> str:
-    if not row.races_samply or not shutil.which("samply"):
-        return ""
-    samply = measure(["samply", "import", row.recording, "--save-only", "-o", "samply.json"],
-                     folder)
-    return f"{samply.seconds:.3f} {verdict(ours.seconds < samply.seconds)}"
+def beside_perf(row: Row, target: int, perch: Path, folder: Path) -> list[str]:
+    commands = [row.command(perch, folder), row.command(Path("perf"), folder)]
+    if row.races_samply and shutil.which("samply"):
+        commands.append(["samply", "import", row.recording, "--save-only", "-o", "samply.json"])
+    ours, perf, *peers = measure(commands, folder)
+    ratio = perf.seconds / ours.seconds
+    return [f"{perf.seconds:.2f}", f"{ours.seconds:.3f}", f"{ratio:.1f}×",
+            f"{target}× {verdict(ratio >= target)}", f"{perf.megabytes:.0f}",
+            f"{ours.megabytes:.0f}", verdict(2 * ours.megabytes <= perf.megabytes),
+            "".join(f"{peer.seconds:.3f} {verdict(ours.seconds < peer.seconds)}" for peer in peers)]
+
+
+def beside_row(row: Row, above: Row, perch: Path, folder: Path) -> list[str]:
+    ours, bar = measure([each.command(perch, folder) for each in (row, above)], folder)
+    slowdown = ours.seconds / bar.seconds
+    return ["", f"{ours.seconds:.3f}", "",
+            f"{slowdown:.2f}× above {verdict(slowdown <= MOST_INLINE_SLOWDOWN)}",
+            "", f"{ours.megabytes:.0f}", "", ""]
 
 
 def run(perch: Path, directory: Path) -> None:
@@ -66,22 +78,10 @@ def run(perch: Path, directory: Path) -> None:
     table = Table("Reading", {"recording": 11, "command": 36, "perf s": 6, "perch s": 0,
                               "faster": 6, "target": 19, "perf MB": 0, "perch MB": 0,
                               "half": 6, "samply s": 12})
-    above = Cost(0, 0)
-    for row in ROWS:
-        ours = measure(row.command(perch), folder)
-        if row.target is None:
-            slowdown = ours.seconds / above.seconds
-            table.add(row.recording, row.arguments, "", f"{ours.seconds:.3f}", "",
-                      f"{slowdown:.2f}× above {verdict(slowdown <= MOST_INLINE_SLOWDOWN)}",
-                      "", f"{ours.megabytes:.0f}", "", "")
-            continue
-        perf = measure(row.command(Path("perf")), folder)
-        ratio = perf.seconds / ours.seconds
-        table.add(row.recording, row.arguments, f"{perf.seconds:.2f}", f"{ours.seconds:.3f}",
-                  f"{ratio:.1f}×", f"{row.target}× {verdict(ratio >= row.target)}",
-                  f"{perf.megabytes:.0f}", f"{ours.megabytes:.0f}",
-                  verdict(2 * ours.megabytes <= perf.megabytes), race_samply(row, ours, folder))
-        above = ours
+    for index, row in enumerate(ROWS):
+        cells = (beside_perf(row, row.target, perch, folder) if row.target
+                 else beside_row(row, ROWS[index - 1], perch, folder))
+        table.add(row.recording, row.arguments, *cells)
 
 
 def run_growth(perch: Path, directory: Path) -> None:
@@ -90,7 +90,7 @@ def run_growth(perch: Path, directory: Path) -> None:
                   {"recording": 11, "command": 36, "file": 5, "s": 5, "time": 12, "MB": 4,
                    "memory": 11})
     for row in ROWS:
-        before, after = (measure(row.command(perch), folder) for folder in (small, large))
+        before, after = measure([row.command(perch, small), row.command(perch, large)], directory)
         size = (large / row.recording).stat().st_size / (small / row.recording).stat().st_size
         time, memory = after.seconds / before.seconds, after.megabytes / before.megabytes
         table.add(row.recording, row.arguments, f"{size:.1f}×", f"{after.seconds:.2f}",

@@ -118,15 +118,19 @@ def test_both_tools_agree_on_a_real_program_whichever_recorded_it(work, recorder
     assert shares("perf.data", "comm,dso", perch) == shares("perf.data", "comm,dso", perf)
 
     def in_the_loops(tool):
-        return {stack: count for stack, count in stacks("perf.data", tool).items()
-                if stack[0] in ("leaf", "other_leaf")}
+        return Counter({stack: count for stack, count in stacks("perf.data", tool).items()
+                        if stack[0] in ("leaf", "other_leaf")})
 
     def graph_of_mid(tool):
-        return [line for line in rows(tool, "perf.data", "--no-inline -s sym -g folded,5,count")
-                if re.fullmatch(r"\d+ mid;(other_)?leaf", line)]
+        text = "\n".join(rows(tool, "perf.data", "--no-inline -s sym -g folded,5"))
+        return {name: float(share) for share, name in re.findall(r"(?m)^(\S+)% mid;(\w+)$", text)}
 
-    assert in_the_loops(perch) == in_the_loops(perf) != {}
-    assert graph_of_mid(perch) == graph_of_mid(perf) and len(graph_of_mid(perch)) == 2
+    # Now and then perf's unwinder gives up part of the way; only then may the two differ.
+    ours, theirs = in_the_loops(perch), in_the_loops(perf)
+    assert ours.total() == theirs.total() > 50 * (theirs - ours).total()
+    assert all(any(whole[:len(cut)] == cut for whole in ours) for cut in theirs)
+    assert graph_of_mid(perch) == pytest.approx(graph_of_mid(perf), abs=1)
+    assert set(graph_of_mid(perch)) == {"leaf", "other_leaf"}
 
 
 def test_inlined_functions_have_rows_and_frames(work):
