@@ -50,7 +50,7 @@ def measure(commands: Sequence[Command], directory: Path) -> list[Cost]:
             end = time.perf_counter() + SECONDS_PER_TURN
             while time.perf_counter() < end:
                 own.append(run_once(command, directory))
-        if sum(map(sum, times)) > MOST_SECONDS:
+        if sum(sum(own) for own in times) > MOST_SECONDS:
             break
     return [Cost(statistics.median(own), peak) for own, peak in zip(times, peaks)]
 
