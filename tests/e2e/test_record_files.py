@@ -81,6 +81,7 @@ def test_running_out_of_room_leaves_what_fitted(work, options):
 
 # Directories
 
+@pytest.mark.pipeline
 @pytest.mark.parametrize("layout, parts", [
     ("--threads", CPUS), (f"--threads=0-{CPUS}/0", 1), ("--threads=core", None),
     ("--threads=package", None), ("--threads=NUMA", None)])
@@ -94,6 +95,7 @@ def test_threads_write_a_directory(work, layout, parts):
     assert build_ids("out.data")[str(work)] == build_id_of(work)
 
 
+@pytest.mark.pipeline
 def test_threads_end_with_the_attached_process(work):
     with running("sh", "-c", f"read go; {work} 50") as target, \
             running(PERCH, "record", "-o", "out.data", "--threads", "-p", target.pid) as recorder:
