@@ -240,14 +240,23 @@ struct error *sample_decode(const struct record *record, struct sample *sample)
 	decode_shared_fields(&body, type, sample);
 	if (type & PERF_SAMPLE_PERIOD)
 		sample->period = cursor_u64(&body);
-	if (type & PERF_SAMPLE_READ)
-		sample->read = cursor_counter_words(&body, attr->read_format);
+	// Calls get a copy of the cursor, so that the original can stay in registers.
+	if (unlikely(type & PERF_SAMPLE_READ)) {
+		struct cursor copy = body;
+
+		sample->read = cursor_counter_words(&copy, attr->read_format);
+		body = copy;
+	}
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		sample->callchain = cursor_words(&body, cursor_u64(&body));
 	if (type & PERF_SAMPLE_RAW)
 		sample->raw = cursor_bytes(&body, cursor_u32(&body));
-	if (type & ~common_fields)
-		decode_rare_fields(&body, attr, sample);
+	if (type & ~common_fields) {
+		struct cursor copy = body;
+
+		decode_rare_fields(&copy, attr, sample);
+		body = copy;
+	}
 	return unlikely(body.overrun) ?
 		       record_damage(record, "is too short for its event's sample fields") :
 		       NULL;

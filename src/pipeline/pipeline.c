@@ -11,6 +11,7 @@
 #define BYTES_BETWEEN_PROGRESS_UPDATES (4 << 20)
 // Out-of-date tasks are freed with a batch, so one is sent even if the consumer wants none of it.
 #define MOST_RETIRED_TASKS 4096
+#define RECENT_VERSIONS 8
 
 struct sequencer {
 	struct session *session;
@@ -23,6 +24,8 @@ struct sequencer {
 
 	// Counted here, because the workers read the session all the time.
 	u64 sample_count;
+	// Versions that samples have been given since anything last changed, by tid.
+	const struct task *recent_versions[RECENT_VERSIONS];
 	bool is_switched_off;
 	struct deferred_samples deferred;
 	// The last value of each counter that samples read, numbered by `counters`.
@@ -130,12 +133,16 @@ static struct error *take_deferred_callchain(struct sequencer *sequencer,
 	return emit_waiting(sequencer, &samples, record, &chain);
 }
 
-static const struct task *task_of(struct sequencer *sequencer, const struct record *record)
+static inline const struct task *task_of(struct sequencer *sequencer, const struct record *record)
 {
 	s32 pid, tid;
 
 	sample_peek_task(record, &pid, &tid);
-	return task_table_version(&sequencer->session->machine.tasks, pid, tid);
+	const struct task **recent = &sequencer->recent_versions[(u32)tid % RECENT_VERSIONS];
+
+	if (unlikely(!*recent || (*recent)->tid != tid || (*recent)->pid != pid))
+		*recent = task_table_version(&sequencer->session->machine.tasks, pid, tid);
+	return *recent;
 }
 
 static inline struct error *take_sample(struct sequencer *sequencer, struct item *item)
@@ -183,6 +190,7 @@ static struct error *take_other(struct sequencer *sequencer, struct item *item)
 	struct session *session = sequencer->session;
 	const struct record *record = &item->record;
 
+	memset(sequencer->recent_versions, 0, sizeof(sequencer->recent_versions));
 	TRY(machine_apply(&session->machine, record));
 	if (sequencer->consumer->wants_symbols)
 		session_preload_kernel(session);
@@ -212,15 +220,17 @@ static struct error *keep_house(struct sequencer *sequencer)
 
 static struct error *sequence_all(struct sequencer *sequencer)
 {
+	// Its rarer members are only ever set in copies, so once is enough to clear them.
+	struct item item = { 0 };
 	for (;;) {
 		for (size_t bytes = 0; bytes < BYTES_BETWEEN_PROGRESS_UPDATES;) {
-			struct item item = { 0 };
-
 			TRY(orderer_next(&sequencer->orderer, &item.record));
 			if (unlikely(!item.record.data))
 				return NULL;
 			bytes += item.record.size;
 			item.event = item.record.event;
+			item.task = NULL;
+			item.note = 0;
 			TRY(likely(item.record.type == PERF_RECORD_SAMPLE) ?
 				    take_sample(sequencer, &item) :
 				    take_other(sequencer, &item));
