@@ -13,6 +13,7 @@ static long milliseconds;
 
 KEEP void hot(void)
 {
+	// NOLINTNEXTLINE(bugprone-signal-handler): clock() is only a system call.
 	while (clock() < milliseconds * (CLOCKS_PER_SEC / 1000))
 		for (volatile int i = 0; i < 300000; i++)
 			continue;

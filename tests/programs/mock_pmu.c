@@ -19,7 +19,9 @@ static long (*real_syscall)(long number, ...);
 
 static int setting(const char *name, int otherwise)
 {
-	return getenv(name) ? atoi(getenv(name)) : otherwise;
+	const char *value = getenv(name);
+
+	return value ? atoi(value) : otherwise;
 }
 
 static int refusal(const struct perf_event_attr *attr, int group)

@@ -16,5 +16,6 @@ int main(void)
 			noise[i % WORDS] = state ^ (state >> 29);
 		}
 	}
+	// NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): the loop has filled it.
 	return !noise[0];
 }

@@ -11,7 +11,6 @@ struct merger {
 	unsigned worker;
 	// For each of the tally's nodes, the profile's node and its root.
 	struct pair *nodes;
-	struct text key;
 };
 
 static size_t group_size(const struct profile *profile, const struct recorded_event *event,
@@ -74,10 +73,7 @@ static u32 branch_place(const struct merger *merger, enum place_role role, u32 f
 static u32 merge_root(struct merger *merger, struct bytes own)
 {
 	struct profile *profile = merger->profile;
-
-	merger->key.size = 0;
-	text_append(&merger->key, own.data, own.size);
-	struct circumstances *shared = (struct circumstances *)merger->key.data;
+	AUTO_FREE struct circumstances *shared = xmemdup(own.data, own.size);
 	u32 event = shared->owner;
 
 	shared->owner = profile->table_of_event[event];
@@ -174,7 +170,6 @@ static void merge_tally(struct profile *profile, const struct frame_sites *frame
 	for (size_t bucket = 0; bucket < tally->buckets.count; bucket++)
 		merge_bucket(&merger, tally->buckets.items[bucket], tally->weights.items[bucket]);
 	free(merger.nodes);
-	text_deinit(&merger.key);
 }
 
 struct error *profile_init(struct profile *profile, struct session *session,
