@@ -20,6 +20,10 @@ add_project_arguments(
 # takes to decode.
 add_project_arguments(cc.get_supported_arguments('-mstringop-strategy=libcall'), language: 'c')
 
+# embed.process('page.html') defines `const struct bytes page_html`, the contents of that file.
+embed = generator(find_program('scripts/embed'), arguments: '@INPUT@', output: '@PLAINNAME@.c',
+                  capture: true)
+
 # Each layer's meson.build adds to these.
 sources = []
 libraries = []

@@ -2,38 +2,36 @@
 #include "kernel/libpfm.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <perfmon/pfmlib_perf_event.h>
 
 #include "base/alloc.h"
+#include "base/library.h"
 
 #define LIBRARY_NAME "libpfm.so.4"
 
-#define FOR_EACH_FUNCTION(action)          \
-	action(pfm_initialize);            \
-	action(pfm_strerror);              \
-	action(pfm_get_os_event_encoding); \
-	action(pfm_get_pmu_info);          \
-	action(pfm_get_event_info);        \
-	action(pfm_get_event_next);        \
-	action(pfm_get_event_attr_info)
-#define DECLARE(function) __typeof__(function) *(function)
-#define LOOK_UP(function) library->function = dlsym(handle, #function)
+// clang-format off
+#define LIBPFM_FUNCTIONS(each) \
+	each(pfm_get_event_attr_info) \
+	each(pfm_get_event_info) \
+	each(pfm_get_event_next) \
+	each(pfm_get_os_event_encoding) \
+	each(pfm_get_pmu_info) \
+	each(pfm_initialize) \
+	each(pfm_strerror)
+// clang-format on
 
 struct library {
-	FOR_EACH_FUNCTION(DECLARE);
+	LIBPFM_FUNCTIONS(LIBRARY_MEMBER)
 };
 
-// It stays loaded, which makes every later call cheap.
 static bool load(struct library *library)
 {
-	void *handle = dlopen(LIBRARY_NAME, RTLD_NOW);
+	struct error *error = LIBRARY_LOAD(library, LIBPFM_FUNCTIONS, LIBRARY_NAME, "libpfm4");
+	bool is_loaded = !error;
 
-	if (!handle)
-		return false;
-	FOR_EACH_FUNCTION(LOOK_UP);
-	return library->pfm_initialize() == PFM_SUCCESS;
+	error_destroy(error);
+	return is_loaded && library->pfm_initialize() == PFM_SUCCESS;
 }
 
 static struct error *not_found(struct error *error)

@@ -25,7 +25,7 @@ struct unpacker {
 static struct error *unreadable(const struct unpacker *unpacker)
 {
 	return error_create("cannot read %s as a .tar.bz2 archive: %s", unpacker->name,
-			    unpacker->lib.error_string(unpacker->tar) ?: "it is damaged");
+			    unpacker->lib.archive_error_string(unpacker->tar) ?: "it is damaged");
 }
 
 // Cuts the last step off a path, and returns it.
@@ -58,7 +58,8 @@ static struct error *copy_member(struct unpacker *unpacker, int fd)
 {
 	AUTO_FREE char *buffer = xmalloc(READ_SIZE);
 
-	for (la_ssize_t size; (size = unpacker->lib.read_data(unpacker->tar, buffer, READ_SIZE));) {
+	for (la_ssize_t size;
+	     (size = unpacker->lib.archive_read_data(unpacker->tar, buffer, READ_SIZE));) {
 		if (size < 0)
 			return unreadable(unpacker);
 		TRY(file_write_all(fd, buffer, size, unpacker->root));
@@ -100,15 +101,15 @@ static struct error *take_file(struct unpacker *unpacker, const struct cache_ite
 
 static struct error *take_member(struct unpacker *unpacker, struct archive_entry *member)
 {
-	AUTO_FREE char *name = xstrdup(unpacker->lib.entry_pathname(member) ?: "");
-	mode_t type = unpacker->lib.entry_filetype(member);
+	AUTO_FREE char *name = xstrdup(unpacker->lib.archive_entry_pathname(member) ?: "");
+	mode_t type = unpacker->lib.archive_entry_filetype(member);
 	struct cache_item item;
 
 	if (is_scaffolding(type, name))
 		return NULL;
-	if (type == AE_IFREG && !unpacker->lib.entry_hardlink(member) &&
+	if (type == AE_IFREG && !unpacker->lib.archive_entry_hardlink(member) &&
 	    parse_member_name(name, &item))
-		return take_file(unpacker, &item, unpacker->lib.entry_size(member));
+		return take_file(unpacker, &item, unpacker->lib.archive_entry_size(member));
 	unpacker->stray_count++;
 	return NULL;
 }
@@ -117,12 +118,12 @@ static struct error *take_members(struct unpacker *unpacker, int fd)
 {
 	struct archive_entry *member;
 
-	if (unpacker->lib.read_support_filter_bzip2(unpacker->tar) ||
-	    unpacker->lib.read_support_format_tar(unpacker->tar) ||
-	    unpacker->lib.read_open_fd(unpacker->tar, fd, READ_SIZE))
+	if (unpacker->lib.archive_read_support_filter_bzip2(unpacker->tar) ||
+	    unpacker->lib.archive_read_support_format_tar(unpacker->tar) ||
+	    unpacker->lib.archive_read_open_fd(unpacker->tar, fd, READ_SIZE))
 		return unreadable(unpacker);
-	for (int status;
-	     (status = unpacker->lib.read_next_header(unpacker->tar, &member)) != ARCHIVE_EOF;) {
+	for (int status; (status = unpacker->lib.archive_read_next_header(
+				  unpacker->tar, &member)) != ARCHIVE_EOF;) {
 		// A warning is about a name that is not valid in this locale.
 		if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
 			return unreadable(unpacker);
@@ -149,10 +150,10 @@ struct error *archive_unpack(const char *path, const char *root, u64 *file_count
 	struct unpacker unpacker = { .name = is_stdin ? "standard input" : path, .root = root };
 
 	TRY(libarchive_load(&unpacker.lib));
-	unpacker.tar = unpacker.lib.read_new();
+	unpacker.tar = unpacker.lib.archive_read_new();
 	struct error *error = take_members(&unpacker, fd);
 
-	unpacker.lib.read_free(unpacker.tar);
+	unpacker.lib.archive_read_free(unpacker.tar);
 	*file_count = unpacker.file_count;
 	return error;
 }

@@ -7,43 +7,44 @@ static struct error *check(const struct archive_writer *writer, bool is_done)
 {
 	if (is_done)
 		return NULL;
-	if (writer->lib.error_code(writer->tar) > 0)
-		return error_from_errno(writer->lib.error_code(writer->tar), "cannot write to %s",
-					writer->name);
+	if (writer->lib.archive_errno(writer->tar) > 0)
+		return error_from_errno(writer->lib.archive_errno(writer->tar),
+					"cannot write to %s", writer->name);
 	return error_create("cannot write to %s: %s", writer->name,
-			    writer->lib.error_string(writer->tar));
+			    writer->lib.archive_error_string(writer->tar));
 }
 
 struct error *archive_writer_init(struct archive_writer *writer, int fd, const char *name)
 {
 	*writer = (struct archive_writer){ .name = name };
 	TRY(libarchive_load(&writer->lib));
-	writer->tar = writer->lib.write_new();
+	writer->tar = writer->lib.archive_write_new();
 	// GNU's format takes names of any length as plain bytes, whatever the locale.
-	return check(writer, !writer->lib.write_set_format_gnutar(writer->tar) &&
-				     !writer->lib.write_add_filter_bzip2(writer->tar) &&
-				     !writer->lib.write_set_bytes_in_last_block(writer->tar, 1) &&
-				     !writer->lib.write_open_fd(writer->tar, fd));
+	return check(writer,
+		     !writer->lib.archive_write_set_format_gnutar(writer->tar) &&
+			     !writer->lib.archive_write_add_filter_bzip2(writer->tar) &&
+			     !writer->lib.archive_write_set_bytes_in_last_block(writer->tar, 1) &&
+			     !writer->lib.archive_write_open_fd(writer->tar, fd));
 }
 
 // `target` is NULL for a regular file.
 static struct error *put_member(struct archive_writer *writer, const char *name, const char *target,
 				mode_t mode, struct bytes contents)
 {
-	struct archive_entry *member = writer->lib.entry_new();
+	struct archive_entry *member = writer->lib.archive_entry_new();
 
-	writer->lib.entry_copy_pathname(member, name);
-	writer->lib.entry_copy_symlink(member, target);
-	writer->lib.entry_set_mode(member, (target ? AE_IFLNK : AE_IFREG) | mode);
-	writer->lib.entry_set_size(member, (s64)contents.size);
-	writer->lib.entry_set_mtime(member, time(NULL), 0);
-	int status = writer->lib.write_header(writer->tar, member);
+	writer->lib.archive_entry_copy_pathname(member, name);
+	writer->lib.archive_entry_copy_symlink(member, target);
+	writer->lib.archive_entry_set_mode(member, (target ? AE_IFLNK : AE_IFREG) | mode);
+	writer->lib.archive_entry_set_size(member, (s64)contents.size);
+	writer->lib.archive_entry_set_mtime(member, time(NULL), 0);
+	int status = writer->lib.archive_write_header(writer->tar, member);
 
-	writer->lib.entry_free(member);
+	writer->lib.archive_entry_free(member);
 	TRY(check(writer, status == ARCHIVE_OK));
 	for (size_t done = 0; done < contents.size;) {
-		la_ssize_t written = writer->lib.write_data(writer->tar, contents.data + done,
-							    contents.size - done);
+		la_ssize_t written = writer->lib.archive_write_data(
+			writer->tar, contents.data + done, contents.size - done);
 
 		TRY(check(writer, written > 0));
 		done += written;
@@ -77,12 +78,12 @@ struct error *archive_writer_add(struct archive_writer *writer, const struct bel
 
 struct error *archive_writer_finish(struct archive_writer *writer)
 {
-	return check(writer, writer->lib.write_close(writer->tar) == ARCHIVE_OK);
+	return check(writer, writer->lib.archive_write_close(writer->tar) == ARCHIVE_OK);
 }
 
 void archive_writer_deinit(struct archive_writer *writer)
 {
 	if (writer->tar)
-		writer->lib.write_free(writer->tar);
+		writer->lib.archive_write_free(writer->tar);
 	interner_deinit(&writer->ids);
 }

@@ -5,45 +5,43 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include "base/error.h"
+#include "base/library.h"
 
-// Without their prefix, "archive_".
 // clang-format off
 #define LIBARCHIVE_FUNCTIONS(each) \
-	each(entry_copy_pathname) \
-	each(entry_copy_symlink) \
-	each(entry_filetype) \
-	each(entry_free) \
-	each(entry_hardlink) \
-	each(entry_new) \
-	each(entry_pathname) \
-	each(entry_set_mode) \
-	each(entry_set_mtime) \
-	each(entry_set_size) \
-	each(entry_size) \
-	each(error_string) \
-	each(read_data) \
-	each(read_free) \
-	each(read_new) \
-	each(read_next_header) \
-	each(read_open_fd) \
-	each(read_support_filter_bzip2) \
-	each(read_support_format_tar) \
-	each(write_add_filter_bzip2) \
-	each(write_close) \
-	each(write_data) \
-	each(write_free) \
-	each(write_header) \
-	each(write_new) \
-	each(write_open_fd) \
-	each(write_set_bytes_in_last_block) \
-	each(write_set_format_gnutar)
+	each(archive_entry_copy_pathname) \
+	each(archive_entry_copy_symlink) \
+	each(archive_entry_filetype) \
+	each(archive_entry_free) \
+	each(archive_entry_hardlink) \
+	each(archive_entry_new) \
+	each(archive_entry_pathname) \
+	each(archive_entry_set_mode) \
+	each(archive_entry_set_mtime) \
+	each(archive_entry_set_size) \
+	each(archive_entry_size) \
+	each(archive_errno) \
+	each(archive_error_string) \
+	each(archive_read_data) \
+	each(archive_read_free) \
+	each(archive_read_new) \
+	each(archive_read_next_header) \
+	each(archive_read_open_fd) \
+	each(archive_read_support_filter_bzip2) \
+	each(archive_read_support_format_tar) \
+	each(archive_write_add_filter_bzip2) \
+	each(archive_write_close) \
+	each(archive_write_data) \
+	each(archive_write_free) \
+	each(archive_write_header) \
+	each(archive_write_new) \
+	each(archive_write_open_fd) \
+	each(archive_write_set_bytes_in_last_block) \
+	each(archive_write_set_format_gnutar)
 // clang-format on
-#define LIBARCHIVE_DECLARE(name) __typeof__(archive_##name) *(name);
 
 struct libarchive {
-	LIBARCHIVE_FUNCTIONS(LIBARCHIVE_DECLARE)
-	__typeof__(archive_errno) *error_code;
+	LIBARCHIVE_FUNCTIONS(LIBRARY_MEMBER)
 };
 
 struct error *libarchive_load(struct libarchive *lib) MUST_CHECK;
