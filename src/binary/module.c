@@ -62,6 +62,7 @@ static void module_deinit(struct module *module)
 	source_index_destroy(contents->source);
 	module_files_deinit(&contents->files);
 	error_destroy(contents->files_error);
+	arena_deinit(&contents->causes);
 }
 
 void module_set_destroy(struct module_set *set)
@@ -120,6 +121,7 @@ static struct module *create_module(struct module_set *set, const struct module_
 	*module->contents = (struct module_contents){
 		.search = &set->search,
 		.kernel = set->kernel,
+		.condition_lock = PTHREAD_MUTEX_INITIALIZER,
 		.files_part.lock = PTHREAD_MUTEX_INITIALIZER,
 		.symbols_part.lock = PTHREAD_MUTEX_INITIALIZER,
 		.eh_frame_part.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -206,10 +208,36 @@ void module_part_load(struct module_part *part, struct module *module,
 	module_part_unlock(part);
 }
 
-void module_warn_unnamed(const struct module *module, const struct error *cause)
+static const char *what_is_lost(enum module_state state)
 {
-	if (!module->contents->search->settings.quiet)
-		warning_report("no symbols for %s: %s", module->name, cause->message);
+	if (state == MODULE_INCOMPLETE_DWARF || state == MODULE_DAMAGED_DWARF)
+		return "source lines and inlined functions are missing";
+	return "no symbols";
+}
+
+void module_note_fault(const struct module *module, enum module_state state, const char *cause)
+{
+	struct module_contents *contents = module->contents;
+	struct module_condition *condition = &contents->condition;
+
+	pthread_mutex_lock(&contents->condition_lock);
+	if (cause && !condition->cause && !contents->search->settings.quiet)
+		warning_report("%s for %s: %s", what_is_lost(state), module->name, cause);
+	if (state > condition->state) {
+		condition->state = state;
+		condition->cause = cause ? arena_copy_string(&contents->causes, cause) : NULL;
+	}
+	pthread_mutex_unlock(&contents->condition_lock);
+}
+
+struct module_condition module_condition(struct module *module)
+{
+	module_load_symbols(module);
+	pthread_mutex_lock(&module->contents->condition_lock);
+	struct module_condition condition = module->contents->condition;
+
+	pthread_mutex_unlock(&module->contents->condition_lock);
+	return condition;
 }
 
 static bool may_have_file(const struct module_identity *identity)
@@ -238,7 +266,7 @@ static void load_files(struct module *module)
 	contents->files_error = search_module_files(contents->search, &module->identity,
 						    contents->places, &contents->files);
 	if (contents->files_error && is_worth_a_warning(module, contents->files_error))
-		module_warn_unnamed(module, contents->files_error);
+		module_note_fault(module, contents->files.refusal, contents->files_error->message);
 }
 
 const struct module_files *module_files(struct module *module)

@@ -103,6 +103,34 @@ struct source_frames {
 	size_t count;
 };
 
+// What is wrong with a module, from the mildest to the gravest.
+enum module_state {
+	MODULE_SOUND,
+	// It has no symbol table, so only the functions that it exports have names.
+	MODULE_STRIPPED,
+	// These two cost lines and inlined functions, but no names. The first lacks a file that its
+	// debug information refers to: a .dwo, or dwz's common file.
+	MODULE_INCOMPLETE_DWARF,
+	MODULE_DAMAGED_DWARF,
+	MODULE_DAMAGED_ELF,
+	// The rest have no names at all.
+	MODULE_MISSING,
+	// The file has another build id than the recorded one.
+	MODULE_MISMATCHED,
+	// No build id was recorded, and the file has been modified since.
+	MODULE_CHANGED,
+	// A kernel or vDSO that is not the running one, or another machine's file with no build id.
+	MODULE_FOREIGN,
+	// The kernel does not show this user its addresses.
+	MODULE_HIDDEN,
+};
+
+struct module_condition {
+	enum module_state state;
+	// A sentence that names the file at fault. NULL if the module is sound or stripped.
+	const char *cause;
+};
+
 // Fails if a path that the user gave cannot be used.
 struct error *symbol_settings_check(const struct symbol_settings *settings) MUST_CHECK;
 
@@ -134,6 +162,9 @@ void module_open_from(struct module *module, const char *const *places);
 struct build_id module_local_build_id(struct module *module);
 // Does now the slow loading that the first module_find_symbol() would do.
 void module_load_symbols(struct module *module);
+// The gravest fault found so far. Loads the symbols; damage to debug information shows only once
+// module_find_source() has met it. Each fault with a cause is warned of, unless settings say quiet.
+struct module_condition module_condition(struct module *module);
 // NULL if there is none. The same symbol is always the same pointer.
 const struct symbol *module_find_symbol(struct module *module, u64 offset);
 // No frames if there is no debug information for the offset.

@@ -51,6 +51,10 @@ struct module_contents {
 	// For a kernel module, the kernel that it was loaded into, or NULL.
 	struct module *kernel;
 
+	pthread_mutex_t condition_lock;
+	struct module_condition condition;
+	struct arena causes;
+
 	struct module_part files_part;
 	struct module_files files;
 	// Set only during module_open_from().
@@ -82,8 +86,8 @@ void module_part_load(struct module_part *part, struct module *module,
 
 const struct module_files *module_files(struct module *module);
 bool module_demangles(const struct module *module);
-// Warns, unless the settings ask for quiet, that the module has no names because of `cause`.
-void module_warn_unnamed(const struct module *module, const struct error *cause);
+// Keeps the gravest state, and warns of the first cause. `cause` may be NULL, and is copied.
+void module_note_fault(const struct module *module, enum module_state state, const char *cause);
 
 // False if the module has no rules for `offset`.
 bool module_find_unwind_row(struct module *module, const struct abi *abi, u64 offset,

@@ -64,35 +64,42 @@ static bool use_cached_kallsyms(struct module *kernel)
 	return kernel->contents->symbols.kallsyms;
 }
 
-static struct error *use_running_kernel(struct module *kernel)
+static struct error *use_given_vmlinux(struct module *kernel, enum module_state *state)
 {
-	if (!search_is_running_kernel(kernel->contents->search, &kernel->identity))
-		return error_create("the recorded kernel is not the running one; "
-				    "give its symbols with --kallsyms or --vmlinux");
-	kernel->contents->symbols.is_running_kernel = true;
-	return use_kallsyms(kernel, KALLSYMS_OF_RUNNING_KERNEL);
+	if (use_elf_file(kernel))
+		return NULL;
+	const struct module_contents *contents = kernel->contents;
+
+	*state = contents->files_error ? contents->files.refusal : MODULE_MISSING;
+	if (contents->files_error)
+		return error_create("%s", contents->files_error->message);
+	return error_create("%s has no symbol table", contents->search->settings.vmlinux);
 }
 
-static struct error *load_kernel(struct module *kernel)
+static struct error *use_running_kernel(struct module *kernel, enum module_state *state)
+{
+	if (!search_is_running_kernel(kernel->contents->search, &kernel->identity)) {
+		*state = MODULE_FOREIGN;
+		return error_create("the recorded kernel is not the running one; "
+				    "give its symbols with --kallsyms or --vmlinux");
+	}
+	TRY(use_kallsyms(kernel, KALLSYMS_OF_RUNNING_KERNEL));
+	kernel->contents->symbols.is_running_kernel = true;
+	return NULL;
+}
+
+// Sets `state` for a failure of any other kind than a list without addresses.
+static struct error *load_kernel(struct module *kernel, enum module_state *state)
 {
 	const struct symbol_settings *settings = &kernel->contents->search->settings;
 
 	if (settings->kallsyms)
 		return use_kallsyms(kernel, settings->kallsyms);
-	if (settings->vmlinux) {
-		if (use_elf_file(kernel))
-			return NULL;
-		const struct error *cause = kernel->contents->files_error;
+	if (settings->vmlinux)
+		return use_given_vmlinux(kernel, state);
+	struct error *error = use_running_kernel(kernel, state);
 
-		return cause ? error_create("%s", cause->message) :
-			       error_create("%s has no symbol table", settings->vmlinux);
-	}
-	struct error *error = use_running_kernel(kernel);
-
-	if (!error)
-		return NULL;
-	kernel->contents->symbols.is_running_kernel = false;
-	if (!use_cached_kallsyms(kernel) && !use_elf_file(kernel))
+	if (!error || (!use_cached_kallsyms(kernel) && !use_elf_file(kernel)))
 		return error;
 	error_destroy(error);
 	return NULL;
@@ -100,10 +107,11 @@ static struct error *load_kernel(struct module *kernel)
 
 void kernel_symbols_load(struct module *kernel)
 {
-	struct error *error = load_kernel(kernel);
+	enum module_state state = MODULE_HIDDEN;
+	struct error *error = load_kernel(kernel, &state);
 
 	if (error)
-		module_warn_unnamed(kernel, error);
+		module_note_fault(kernel, state, error->message);
 	error_destroy(error);
 }
 
@@ -156,6 +164,8 @@ static bool use_listed_module(struct module *module)
 
 void kernel_module_symbols_load(struct module *module)
 {
-	if (!use_listed_module(module) && !use_elf_file(module) && module->contents->files_error)
-		module_warn_unnamed(module, module->contents->files_error);
+	const struct module_contents *contents = module->contents;
+
+	if (!use_listed_module(module) && !use_elf_file(module) && contents->files_error)
+		module_note_fault(module, contents->files.refusal, contents->files_error->message);
 }

@@ -13,6 +13,8 @@ static void load_elf_symbols(struct module *module)
 		return;
 	if (files->symbols)
 		elf_symbols_add(table, files->symbols, SHT_SYMTAB);
+	else if (module->identity.kind == MODULE_FILE)
+		module_note_fault(module, MODULE_STRIPPED, NULL);
 	elf_symbols_add(table, files->image, SHT_DYNSYM);
 }
 

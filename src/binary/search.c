@@ -148,6 +148,25 @@ static struct error *try_path(struct search *search, const char *path)
 	return offer_if_same_build(search, file);
 }
 
+static struct error *refuse(struct search *search, enum module_state state, struct error *cause)
+{
+	search->files->refusal = state;
+	return cause;
+}
+
+// Tries the place whose failure is the one to tell the user of.
+static struct error *try_expected_path(struct search *search, const char *path)
+{
+	struct elf_file *file;
+	struct error *error = elf_file_open(path, &file);
+
+	if (!error)
+		return refuse(search, MODULE_MISMATCHED, offer_if_same_build(search, file));
+	bool is_damaged = error->code == ENOEXEC || error->code == EBADMSG;
+
+	return refuse(search, is_damaged ? MODULE_DAMAGED_ELF : MODULE_MISSING, error);
+}
+
 // Tries a place where the file is not expected to be, and frees `path`. Only a build id can vouch
 // for what is found.
 static void try_guess(struct search *search, char *path)
@@ -250,14 +269,18 @@ static struct error *try_recorded_path(struct search *search)
 	if (path[0] != '/')
 		return error_create("the recording does not say where its file is");
 	if (!search->build_id.size && search->context->is_foreign && !*search->root)
-		return error_create("%s was recorded on another machine, without a build id", path);
+		return refuse(search, MODULE_FOREIGN,
+			      error_create("%s was recorded on another machine, without a build id",
+					   path));
 	if (!search->build_id.size && !*search->root && is_newer_than_recording(search, path))
-		return error_create("%s has changed since the recording, which has no build id for "
-				    "it; --symfs / takes it on trust",
-				    path);
+		return refuse(
+			search, MODULE_CHANGED,
+			error_create(
+				"%s has changed since the recording, which has no build id for it; --symfs / takes it on trust",
+				path));
 	AUTO_FREE char *rooted = xasprintf("%s%s", search->root, path);
 
-	return try_path(search, rooted);
+	return try_expected_path(search, rooted);
 }
 
 static struct error *search_file(struct search *search)
@@ -288,7 +311,7 @@ static struct error *try_own_vdso(struct search *search)
 
 static struct error *search_vdso(struct search *search)
 {
-	struct error *error = try_own_vdso(search);
+	struct error *error = refuse(search, MODULE_FOREIGN, try_own_vdso(search));
 
 	try_by_build_id(search);
 	return error;
@@ -300,7 +323,7 @@ static struct error *search_vmlinux(struct search *search)
 	const char *release = search->context->host.kernel_release;
 
 	if (given)
-		return try_path(search, given);
+		return try_expected_path(search, given);
 	try_by_build_id(search);
 	if (search->identity->path[0] == '/')
 		try_guess(search, xasprintf("%s%s", search->root, search->identity->path));
@@ -317,6 +340,7 @@ struct error *search_module_files(const struct search_context *context,
 	struct search search = { context, identity, files, context->settings.symfs ?: "",
 				 identity->build_id };
 
+	files->refusal = MODULE_MISSING;
 	if (!identity->build_id.size &&
 	    !(identity->kind == MODULE_KERNEL && context->settings.vmlinux))
 		try_archived(&search);

@@ -25,6 +25,8 @@ struct module_files {
 	const struct elf_file *symbols;
 	const struct elf_file *debug;
 	VECTOR(struct elf_file *) owned;
+	// Why the image was not found where it was expected.
+	enum module_state refusal;
 };
 
 void search_context_init(struct search_context *context, const struct symbol_settings *settings,

@@ -130,12 +130,15 @@ static void find_build_id(struct elf_file *file)
 				file, file_range(file, segment->offset, segment->file_size)));
 }
 
+static struct error *with_code(int code, struct error *error)
+{
+	error->code = code;
+	return error;
+}
+
 static struct error *not_elf(const char *path)
 {
-	struct error *error = error_create("%s is not an ELF file", path);
-
-	error->code = ENOEXEC;
-	return error;
+	return with_code(ENOEXEC, error_create("%s is not an ELF file", path));
 }
 
 static struct error *read_headers(struct elf_file *file)
@@ -163,7 +166,8 @@ static struct error *read_headers(struct elf_file *file)
 	u16 names_index = cursor_u16(&header);
 
 	if (header.overrun)
-		return error_create("%s ends inside its ELF header", file->path);
+		return with_code(EBADMSG,
+				 error_create("%s ends inside its ELF header", file->path));
 	read_segments(file, &segments);
 	read_sections(file, &sections, names_index);
 	find_build_id(file);

@@ -45,7 +45,7 @@ struct elf_file {
 	VECTOR(struct elf_segment) segments;
 };
 
-// The error's code is ENOEXEC if the file is of some other kind.
+// The error's code is ENOEXEC if the file is of some other kind, EBADMSG if it is damaged.
 struct error *elf_file_open(const char *path, struct elf_file **file) MUST_CHECK;
 // `image` must outlive the file.
 struct error *elf_file_from_memory(const char *name, struct bytes image, struct elf_file **file)
