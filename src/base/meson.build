@@ -10,6 +10,7 @@ sources += files(
   'parse.c',
   'quantity.c',
   'quote.c',
+  'short_name.c',
   'text.c',
   'text_escape.c',
   'container/arena.c',

@@ -138,6 +138,7 @@ static struct error *settle(struct report *report, const struct output *output)
 				     output->is_terminal && !(no_colour && *no_colour) :
 				     options->colour == CHOICE_YES;
 	options->profile.has_full_module_paths = options->verbosity;
+	options->profile.has_short_names = options->short_names == CHOICE_YES;
 	options->columns.shows_parent = options->parent_pattern;
 
 	TRY(time_choice_settle(&options->profile.time, &report->session->recording->events));

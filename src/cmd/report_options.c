@@ -138,6 +138,8 @@ const struct option_spec report_option_table[] = {
 	OPT_FLAG(0, "ns", style.shows_nanoseconds, "show the time key in nanoseconds"),
 	OPT_FLAG(0, "full-source-path", profile.has_full_source_paths,
 		 "show source files with their directories"),
+	OPT_CHOICE(0, "short-names", short_names,
+		   "collapse template and generic arguments (default in the browser)"),
 	OPT_CHOICE(0, "group", profile.groups_events,
 		   "show events side by side, even if not recorded as a group"),
 	OPT_U32(0, "group-sort-idx", style.ranking.leading_member, "n",

@@ -12,6 +12,7 @@ struct report_options {
 	struct report_style style;
 
 	enum choice children;
+	enum choice short_names;
 	enum choice branches;
 	enum choice colour;
 	const char *parent_pattern;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/text.h"
+#include "base/short_name.h"
 #include "unit.h"
 #include "view/report/percent.h"
 
@@ -52,12 +52,69 @@ static void names_stay_text_and_align_by_terminal_columns(void **state)
 	assert_int_equal(text_name_width("日\t"), 6);
 }
 
+static void short_names_lose_their_arguments_and_nothing_else(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "std::vector<long, std::allocator<long> >::emplace_back<long&>",
+		  "std::vector<...>::emplace_back<...>" },
+		{ "max<int>", "max<int>" },
+		{ "std::operator<< <std::char_traits<char> >", "std::operator<< <...>" },
+		{ "box<float>::operator<", "box<...>::operator<" },
+		{ "box<float>::operator->", "box<...>::operator->" },
+		{ "operator><float>", "operator><...>" },
+		{ "operator==<float>", "operator==<...>" },
+		{ "less<void>::operator()<long>", "less<...>::operator()<...>" },
+		{ "cooperator<float>::run", "cooperator<...>::run" },
+		{ "fixed<((3)>(2)), &a::operator> >::get", "fixed<...>::get" },
+		{ "name[abi:cxx11]<char>", "name[abi:cxx11]<...>" },
+		{ "<alloc::vec::Vec<u8, Global> as core::ops::Drop>::drop",
+		  "<alloc::vec::Vec<...> as core::ops::Drop>::drop" },
+		{ "core::ptr::drop_in_place::<Box<dyn Fn() -> u8>>",
+		  "core::ptr::drop_in_place::<...>" },
+		{ "core::slice::<impl [T]>::sort", "core::slice::<impl [T]>::sort" },
+		{ "main.Map[go.shape.int,go.shape.[]uint8].func1", "main.Map[...].func1" },
+		{ "java.lang.String.<init>", "java.lang.String.<init>" },
+		{ "py::<module>:/main.py", "py::<module>:/main.py" },
+		{ "JS:*<anonymous> /main.js:1:1", "JS:*<anonymous> /main.js:1:1" },
+		{ "never<closed<here>", "never<closed<here>" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		AUTO_TEXT out = { 0 };
+
+		text_append_short_name(&out, cases[i][0]);
+		assert_string_equal(text_string(&out), cases[i][1]);
+	}
+}
+
+static void shortening_never_lengthens_and_is_done_in_one_go(void **state)
+{
+	static const char *const pieces[] = { "<",  "<", ">", ">",	  "(",	 ")",
+					      "::", " ", "-", "operator", "name" };
+	u64 seed = 2;
+
+	for (int round = 0; round < 20000; round++) {
+		AUTO_TEXT name = { 0 };
+		AUTO_TEXT once = { 0 };
+		AUTO_TEXT twice = { 0 };
+
+		for (u64 left = random_below(&seed, 16); left; left--)
+			text_append_string(&name, pieces[random_below(&seed, ARRAY_SIZE(pieces))]);
+		text_append_short_name(&once, text_string(&name));
+		text_append_short_name(&twice, text_string(&once));
+		assert_true(once.size <= name.size);
+		assert_string_equal(text_string(&once), text_string(&twice));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(numbers_come_out_as_printf_has_them),
 		cmocka_unit_test(percentages_round_as_printf_does_even_at_ties),
 		cmocka_unit_test(names_stay_text_and_align_by_terminal_columns),
+		cmocka_unit_test(short_names_lose_their_arguments_and_nothing_else),
+		cmocka_unit_test(shortening_never_lengthens_and_is_done_in_one_go),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

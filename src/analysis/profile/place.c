@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/profile/place.h"
 
+#include "base/short_name.h"
+
 void place_table_deinit(struct place_table *table)
 {
 	key_table_deinit(&table->places);
@@ -103,6 +105,11 @@ struct place place_describe(struct place_table *table, const struct frame_names 
 u32 place_table_add(struct place_table *table, const struct place *place)
 {
 	return key_table_add(&table->places, place, sizeof(*place));
+}
+
+void place_append_function_name(const struct place *place, bool is_short, struct text *out)
+{
+	(is_short ? text_append_short_name : text_append_string)(out, place_function_name(place));
 }
 
 int compare_names(const char *a, const char *b)

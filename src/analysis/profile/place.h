@@ -66,6 +66,8 @@ static inline const char *place_function_name(const struct place *place)
 	return place->inlined_function ?: place->symbol ? place->symbol->name : NULL;
 }
 
+// Appends the name of a place that has one, unescaped.
+void place_append_function_name(const struct place *place, bool is_short, struct text *out);
 // By name, with places that have none last. Zero only for the same function or address.
 int place_compare_functions(const struct place *a, const struct place *b);
 // As strcmp(), with NULL last.

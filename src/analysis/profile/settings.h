@@ -72,6 +72,8 @@ struct profile_settings {
 	u64 time_quantum;
 	bool has_full_module_paths;
 	bool has_full_source_paths;
+	// Changes only how names are shown, so it may be switched on a finished profile.
+	bool has_short_names;
 
 	// Each taken branch counts once, in place of each sample counting for its period.
 	bool counts_branches;

@@ -238,7 +238,7 @@ static void format_function(const struct subject *subject, struct text *out)
 		text_append_hex_digits(out, place->offset, 16);
 		return;
 	}
-	text_append_string(out, place_function_name(place));
+	place_append_function_name(place, subject->profile->settings->has_short_names, out);
 	if (place->inlined_function)
 		text_append_string(out, " (inlined)");
 }

@@ -15,6 +15,7 @@ struct painter {
 	struct text *out;
 	// What starts a line at the level being drawn: the margin and the outer levels' bars.
 	struct text prefix;
+	struct text name;
 };
 
 // A branch whose children are being drawn.
@@ -42,7 +43,10 @@ static void format_label(struct painter *painter, const struct place *label)
 		text_printf(out, "%#" PRIx64, label->offset);
 		return;
 	}
-	text_append_name(out, place_function_name(label), 0);
+	painter->name.size = 0;
+	place_append_function_name(label, painter->profile->settings->has_short_names,
+				   &painter->name);
+	text_append_escaped(out, painter->name.data, painter->name.size);
 	if (label->source_line) {
 		text_append_char(out, ' ');
 		text_append_name(out, label->source_line, 0);
@@ -200,7 +204,7 @@ void graph_text_format(const struct call_graph *graph, const struct profile *pro
 		       u64 total_period, const struct place *omitted,
 		       const struct report_style *style, struct text *out)
 {
-	struct painter painter = { graph, profile, style, total_period, out, { 0 } };
+	struct painter painter = { graph, profile, style, total_period, .out = out };
 	AUTO_VECTOR struct u32_list path = { 0 };
 
 	if (!graph->branches.items->child_count)
@@ -210,4 +214,5 @@ void graph_text_format(const struct call_graph *graph, const struct profile *pro
 	for (u32 i = 0; i < limited(&painter, graph->chain_ends.count); i++)
 		draw_chain(&painter, graph->chain_ends.items[i], &path);
 	text_deinit(&painter.prefix);
+	text_deinit(&painter.name);
 }
