@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Chooses system calls by name, glob and group.
+#pragma once
+
+#include "base/error.h"
+#include "kernel/syscall/syscall.h"
+
+// A zeroed selection has had no term, and holds every call.
+struct syscall_selection {
+	bool has_wanted;
+	bool wanted[SYSCALL_ABIS][SYSCALL_NUMBERS];
+	bool unwanted[SYSCALL_ABIS][SYSCALL_NUMBERS];
+};
+
+// Adds a list such as "openat,*stat*,net". A "!" leaves out its term and the rest of the list.
+struct error *syscall_selection_add(struct syscall_selection *selection, const char *list)
+	MUST_CHECK;
+// Takes unknown numbers too: they are held unless some calls were asked for.
+bool syscall_selection_has(const struct syscall_selection *selection, enum syscall_abi abi,
+			   u64 number);
