@@ -7,6 +7,7 @@ sources += files(
   'moving/binary_list.c',
   'moving/module_usage.c',
   'moving/pack.c',
+  'profile/address_counts.c',
   'profile/call_graph.c',
   'profile/call_tree.c',
   'profile/circumstances.c',

@@ -100,7 +100,9 @@ static void add_frame(struct frame_sites *named, struct place_table *places,
 		      struct pair_table *sites, const struct frame_names *names)
 {
 	const struct profile_settings *settings = places->settings;
-	struct named_frame frame = { .first_site = named->site_lists.count,
+	struct named_frame frame = { .symbol = names->symbol,
+				     .offset = names->frame->offset,
+				     .first_site = named->site_lists.count,
 				     .cpumode = names->frame->cpumode };
 
 	for (size_t role = 0; role < (settings->counts_branches ? PLACE_ROLES : 1); role++)

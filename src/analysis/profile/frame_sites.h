@@ -6,6 +6,9 @@
 #include "base/container/pair_table.h"
 
 struct named_frame {
+	// NULL if it has none, or if functions are of no interest.
+	const struct symbol *symbol;
+	u64 offset;
 	// The place of a sample that was taken here, and of a branch from here and to here.
 	u32 places[PLACE_ROLES];
 	// In a stack, the frame is these sites of `site_lists`: itself, then what was inlined in

@@ -145,6 +145,9 @@ static void merge_bucket(struct merger *merger, struct pair bucket, struct weigh
 	measures[MEASURE_SAMPLES] += weight.samples;
 	if (profile->settings->splits_by_cpumode)
 		add_by_cpumode(measures, frame->cpumode, weight.period);
+	if (profile->settings->counts_addresses && frame->symbol)
+		address_counts_add(&profile->addresses, frame->symbol, frame->offset, root.second,
+				   weight);
 
 	u32 node = node_and_root.first;
 
@@ -214,6 +217,7 @@ void profile_deinit(struct profile *profile)
 	pair_table_deinit(&profile->row_keys);
 	vector_deinit(&profile->rows);
 	vector_deinit(&profile->sums);
+	address_counts_deinit(&profile->addresses);
 	pair_table_deinit(&profile->sites);
 	pair_table_deinit(&profile->node_keys);
 	pair_table_deinit(&profile->roots);

@@ -3,6 +3,7 @@
 // The numbering of its parts differs from run to run; their contents do not.
 #pragma once
 
+#include "analysis/profile/address_counts.h"
 #include "analysis/profile/place.h"
 #include "analysis/profile/tally.h"
 
@@ -77,6 +78,8 @@ struct profile {
 	VECTOR(struct row) rows;
 	struct u64_list sums;
 	size_t measure_count;
+	// Empty without `counts_addresses`.
+	struct address_counts addresses;
 
 	// (a row's place, a graph's label)
 	struct pair_table sites;

@@ -79,6 +79,8 @@ struct profile_settings {
 	bool counts_branches;
 	bool sums_children;
 	bool splits_by_cpumode;
+	// For annotation. It needs FACT_FUNCTION.
+	bool counts_addresses;
 	bool wants_graphs;
 	bool is_callers_first;
 	enum graph_key graph_key;
