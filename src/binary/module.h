@@ -59,6 +59,7 @@ struct symbol_settings {
 	// Where kernel symbols come from instead of the running kernel, or NULL.
 	const char *kallsyms;
 	const char *vmlinux;
+	bool ignores_vmlinux;
 	bool no_demangle;
 	bool demangle_kernel;
 	// No warnings about missing or mismatched binaries.
@@ -87,12 +88,16 @@ struct symbol {
 	u8 binding;
 };
 
+#define MD5_SIZE 16
+
 // One level of the source code at an offset.
 struct source_frame {
 	// NULL if the debug information has no name.
 	const char *function;
 	// The full path; NULL if unknown.
 	const char *file;
+	// Of the file as it was compiled. NULL if unknown, and in all but the innermost frame.
+	const u8 *file_md5;
 	u32 line;
 };
 

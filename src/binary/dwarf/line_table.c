@@ -2,6 +2,7 @@
 #include "binary/dwarf/line_table.h"
 
 #include "binary/address_array.h"
+#include "binary/module.h"
 
 // The state machine that a line program drives.
 struct line_program {
@@ -53,6 +54,7 @@ static void read_described_names(const struct line_program *program, struct line
 
 		for (int i = 0; i < field_count; i++) {
 			u64 content = dwarf_uleb(&fields);
+			const u8 *start = header->position;
 			struct form_value value =
 				form_read(header, dwarf_uleb(&fields), &program->format);
 
@@ -60,6 +62,8 @@ static void read_described_names(const struct line_program *program, struct line
 				file.name = dwarf_unit_string(program->unit, value);
 			else if (content == DW_LNCT_directory_index)
 				file.directory = value.number;
+			else if (content == DW_LNCT_MD5 && header->position - start == MD5_SIZE)
+				file.md5 = start;
 		}
 		vector_push(list, file);
 	}
@@ -245,6 +249,11 @@ const char *line_table_path(struct line_table *table, u64 number)
 	join_path(&path, directory);
 	join_path(&path, file->name);
 	return file->path = text_release(&path);
+}
+
+const u8 *line_table_md5(const struct line_table *table, u64 file)
+{
+	return file < table->files.count ? table->files.items[file].md5 : NULL;
 }
 
 void line_table_deinit(struct line_table *table)

@@ -20,6 +20,8 @@ struct line_sequence {
 struct line_file {
 	const char *name;
 	u64 directory;
+	// Of its contents; NULL if the compiler gave none.
+	const u8 *md5;
 	// Joined on first use.
 	char *path;
 };
@@ -44,4 +46,6 @@ void line_table_read(struct line_table *table, const struct dwarf_unit *unit);
 const struct line_row *line_table_find(const struct line_table *table, u64 address);
 // NULL if there is no such file.
 const char *line_table_path(struct line_table *table, u64 file);
+// NULL if there is no such file, or if it has none.
+const u8 *line_table_md5(const struct line_table *table, u64 file);
 void line_table_deinit(struct line_table *table);

@@ -108,6 +108,7 @@ static struct source_frames describe(struct source_index *index, struct indexed_
 
 	if (row) {
 		frame->file = line_table_path(&indexed->lines, row->file);
+		frame->file_md5 = line_table_md5(&indexed->lines, row->file);
 		frame->line = row->line;
 	}
 	for (u32 i = innermost; i != SCOPE_NONE; i = scopes[i].caller) {
