@@ -95,6 +95,13 @@ struct error *destination_open(struct destination *destination, const char *name
 					       open_special(destination);
 }
 
+void destination_open_channel(struct destination *destination, struct channel *channel)
+{
+	*destination = (struct destination){
+		.fd = -1, .channel = channel, .is_pipe = true, .name = CHANNEL_NAME
+	};
+}
+
 static struct error *create_member(const struct destination *directory, const char *member, int *fd)
 {
 	AUTO_FREE char *path = xasprintf("%s/%s", directory->staging_path, member);

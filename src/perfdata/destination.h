@@ -5,10 +5,12 @@
 
 #include <pthread.h>
 
-#include "base/error.h"
+#include "perfdata/channel.h"
 
 struct destination {
 	int fd;
+	// If set, takes the place of the descriptor.
+	struct channel *channel;
 	// It cannot seek, and so takes the pipe form.
 	bool is_pipe;
 	// The recording takes up standard output, so nothing else may write there.
@@ -29,6 +31,7 @@ struct error *destination_open(struct destination *destination, const char *name
 // As destination_open(), for the directory form. The descriptor is that of its header file.
 struct error *destination_open_directory(struct destination *destination, const char *name)
 	MUST_CHECK;
+void destination_open_channel(struct destination *destination, struct channel *channel);
 // Creates the file `member` in a directory that has not been committed.
 struct error *destination_open_member(struct destination *destination,
 				      const struct destination *directory, const char *member)

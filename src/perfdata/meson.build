@@ -1,4 +1,5 @@
 sources += files(
+  'channel.c',
   'compressor.c',
   'destination.c',
   'directory.c',

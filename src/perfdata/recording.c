@@ -82,11 +82,10 @@ static void locate_times(struct recording *recording)
 	recording->sample_time_offset = offset;
 }
 
-static struct error *load(struct recording *recording, const char *path, bool force)
+static struct error *load(struct recording *recording)
 {
 	struct file_section data;
 
-	TRY(open_files(recording, path, force));
 	TRY(file_header_read(recording, &data));
 	record_stream_init(&recording->stream, &recording->files.items[0], recording->swap,
 			   data.offset, data.offset + data.size);
@@ -99,7 +98,7 @@ static struct error *load(struct recording *recording, const char *path, bool fo
 struct error *recording_open(const char *path, bool force, struct recording **recording)
 {
 	*recording = xcalloc(1, sizeof(**recording));
-	struct error *error = load(*recording, path, force);
+	struct error *error = open_files(*recording, path, force) ?: load(*recording);
 
 	if (!error)
 		return NULL;
@@ -109,6 +108,14 @@ struct error *recording_open(const char *path, bool force, struct recording **re
 		return error_hint(error,
 				  "Name a recording with -i, or make one with 'perch record'.");
 	return error;
+}
+
+struct error *recording_open_channel(struct channel *channel, struct recording **recording)
+{
+	*recording = xcalloc(1, sizeof(**recording));
+	vector_extend_to(&(*recording)->files, 1);
+	input_file_open_channel((*recording)->files.items, channel);
+	return load(*recording);
 }
 
 static void release_preamble(struct recording *recording)

@@ -40,6 +40,9 @@ struct recording {
 
 // `path` may be "-". `force` allows a file that belongs to another user.
 struct error *recording_open(const char *path, bool force, struct recording **recording) MUST_CHECK;
+// The channel must outlive it. Needs recording_close() even after an error.
+struct error *recording_open_channel(struct channel *channel, struct recording **recording)
+	MUST_CHECK;
 void recording_close(struct recording *recording);
 
 // The next record in file order, from the very first; `record->data` is NULL at the end.

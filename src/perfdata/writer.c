@@ -73,7 +73,11 @@ static struct error *put_pipe_opening(struct writer *writer)
 		size_t start = record_begin(out, RECORD_ATTR, 0);
 
 		put_attr(out, *event);
-		put_ids(out, *event);
+		if (writer->destination->channel)
+			text_append(out, (*event)->ids.items,
+				    MIN((*event)->ids.count, 1U) * sizeof(u64));
+		else
+			put_ids(out, *event);
 		if (!record_end(out, start))
 			return error_create(
 				"%s is open on %zu pairs of thread and CPU, too many for a pipe\nWrite to a file instead.",
@@ -134,10 +138,14 @@ void writer_begin_part(struct writer *writer, const struct destination *destinat
 
 static struct error *send_bytes(struct writer *writer, struct text *bytes)
 {
+	const struct destination *destination = writer->destination;
 	size_t size = bytes->size;
 
 	bytes->size = 0;
-	TRY(file_write_all(writer->destination->fd, bytes->data, size, writer->destination->name));
+	if (destination->channel)
+		channel_write(destination->channel, bytes->data, size);
+	else
+		TRY(file_write_all(destination->fd, bytes->data, size, destination->name));
 	writer->bytes_written += size;
 	return NULL;
 }

@@ -2,6 +2,7 @@ sources += files(
   'batch_queue.c',
   'deferred_samples.c',
   'filter.c',
+  'live.c',
   'orderer.c',
   'pipeline.c',
   'session.c',

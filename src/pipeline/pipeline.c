@@ -6,6 +6,7 @@
 #include "perfdata/sideband.h"
 #include "pipeline/batch_queue.h"
 #include "pipeline/deferred_samples.h"
+#include "pipeline/live.h"
 #include "pipeline/orderer.h"
 
 #define BYTES_BETWEEN_PROGRESS_UPDATES (4 << 20)
@@ -185,6 +186,30 @@ static struct error *count_anomalies(struct anomalies *anomalies, const struct r
 	return NULL;
 }
 
+static void publish_counts(struct sequencer *sequencer)
+{
+	struct session *session = sequencer->session;
+
+	session->sample_count = sequencer->sample_count;
+	session->anomalies.late_records = sequencer->orderer.late_count;
+	if (session->live)
+		session->anomalies.dropped_samples = session->live->channel.dropped_samples;
+}
+
+// Whoever follows a recording as it is made should see each round without waiting for the next.
+static struct error *end_round(struct sequencer *sequencer)
+{
+	const struct consumer *consumer = sequencer->consumer;
+	bool ticks = sequencer->session->live && consumer->tick;
+
+	if (ticks || recording_is_dry(sequencer->session->recording))
+		TRY(batch_queue_drain(&sequencer->queue));
+	if (!ticks)
+		return NULL;
+	publish_counts(sequencer);
+	return consumer->tick(consumer->context);
+}
+
 static struct error *take_other(struct sequencer *sequencer, struct item *item)
 {
 	struct session *session = sequencer->session;
@@ -201,9 +226,8 @@ static struct error *take_other(struct sequencer *sequencer, struct item *item)
 		item->task = record->event ? task_of(sequencer, record) : NULL;
 		TRY(emit(sequencer, item));
 	}
-	// Whoever follows a live recording should see each round without waiting for the next.
-	if (record->type == RECORD_FINISHED_ROUND && recording_is_dry(session->recording))
-		return note_failure(sequencer, batch_queue_drain(&sequencer->queue));
+	if (record->type == RECORD_FINISHED_ROUND)
+		return note_failure(sequencer, end_round(sequencer));
 	return NULL;
 }
 
@@ -255,9 +279,10 @@ struct error *pipeline_run(struct session *session, const struct consumer *consu
 		.session = session,
 		.consumer = consumer,
 		.is_switched_off = session->filter.switch_on != NULL,
-
 	};
 
+	if (session->live)
+		TRY(live_start(session->live));
 	orderer_init(&sequencer.orderer, session->recording, consumer->wants_file_order);
 	batch_queue_init(&sequencer.queue, session, consumer);
 	progress_init(&sequencer.progress, consumer->progress_label,
@@ -268,8 +293,9 @@ struct error *pipeline_run(struct session *session, const struct consumer *consu
 	// A batch's error concerns an earlier record than the sequencer's does.
 	error = error_first(finish(&sequencer), error);
 
-	session->sample_count = sequencer.sample_count;
-	session->anomalies.late_records = sequencer.orderer.late_count;
+	if (session->live)
+		error = error_first(error, live_finish(session->live));
+	publish_counts(&sequencer);
 	progress_finish(&sequencer.progress);
 	batch_queue_deinit(&sequencer.queue);
 	orderer_deinit(&sequencer.orderer);

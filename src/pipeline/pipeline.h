@@ -52,6 +52,9 @@ struct consumer {
 	// On the calling thread, in order. Also called for a batch whose work failed part of the
 	// way.
 	struct error *(*commit)(void *context, struct batch *batch);
+	// On the calling thread, after each round of a live source, even an empty one: at least
+	// twenty times a second. Every item so far has been committed, and no work is going on.
+	struct error *(*tick)(void *context);
 };
 
 // Runs the session's recording through `consumer`; once per session. The filter's time ranges

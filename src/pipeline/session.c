@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
+#include "pipeline/live.h"
 
 static const char *default_input(void)
 {
@@ -54,25 +55,55 @@ static struct session *session_create(const struct session_settings *settings,
 	return session;
 }
 
-struct error *session_open(const struct session_settings *settings, struct session **session)
+static struct error *check_settings(const struct session_settings *settings)
 {
-	struct recording *recording;
-
-	*session = NULL;
 	if (settings->jobs > MOST_JOBS)
 		return error_create("--jobs: the most is %d", MOST_JOBS);
-	TRY(symbol_settings_check(&settings->symbols));
-	TRY(recording_open(settings->input && *settings->input ? settings->input : default_input(),
-			   settings->force, &recording));
-	*session = session_create(settings, recording);
+	return symbol_settings_check(&settings->symbols);
+}
 
-	struct error *error = filter_init(&(*session)->filter, &settings->filter, recording);
+static struct error *set_filter(const struct session_settings *settings, struct session **session)
+{
+	struct error *error =
+		filter_init(&(*session)->filter, &settings->filter, (*session)->recording);
 
 	if (error) {
 		session_close(*session);
 		*session = NULL;
 	}
 	return error;
+}
+
+struct error *session_open(const struct session_settings *settings, struct session **session)
+{
+	struct recording *recording;
+
+	*session = NULL;
+	TRY(check_settings(settings));
+	TRY(recording_open(settings->input && *settings->input ? settings->input : default_input(),
+			   settings->force, &recording));
+	*session = session_create(settings, recording);
+	return set_filter(settings, session);
+}
+
+struct error *session_open_live(const struct session_settings *settings,
+				struct recorder_settings *capture, struct session **session)
+{
+	struct recording *recording = NULL;
+	struct live *live;
+
+	*session = NULL;
+	TRY(check_settings(settings));
+	struct error *error = live_open(capture, &live, &recording);
+
+	if (error) {
+		recording_close(recording);
+		live_destroy(live);
+		return error;
+	}
+	*session = session_create(settings, recording);
+	(*session)->live = live;
+	return set_filter(settings, session);
 }
 
 void session_close(struct session *session)
@@ -88,6 +119,7 @@ void session_close(struct session *session)
 	machine_deinit(&session->machine);
 	module_set_destroy(session->modules);
 	recording_close(session->recording);
+	live_destroy(session->live);
 	free(session);
 }
 
@@ -136,6 +168,11 @@ void session_warn(const struct session *session)
 			       lost,
 			       100.0 * (double)lost /
 				       ((double)lost + (double)session->sample_count));
+	if (anomalies->dropped_samples)
+		warning_report(
+			"%" PRIu64
+			" samples were dropped, because they came faster than they could be shown.",
+			anomalies->dropped_samples);
 	if (anomalies->unknown_samples)
 		warning_report("%" PRIu64
 			       " samples belong to no event of the recording, and were left out.",

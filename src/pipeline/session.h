@@ -11,6 +11,8 @@
 
 #define MOST_JOBS 256
 
+struct recorder_settings;
+
 struct session_settings {
 	// NULL: standard input if that is a pipe, else perf.data.
 	const char *input;
@@ -35,6 +37,8 @@ struct anomalies {
 	// A recorder may count the same losses both ways.
 	u64 lost_records;
 	u64 lost_samples;
+	// Left out of a live source, because the consumer fell behind.
+	u64 dropped_samples;
 	u64 late_records;
 	u64 unknown_samples;
 	u64 unknown_records;
@@ -43,6 +47,8 @@ struct anomalies {
 
 struct session {
 	struct recording *recording;
+	// NULL unless the recording is being made as it is read.
+	struct live *live;
 	struct module_set *modules;
 	struct machine machine;
 	struct filter filter;
@@ -64,6 +70,12 @@ struct session {
 
 // The strings in `settings` must outlive the session.
 struct error *session_open(const struct session_settings *settings, struct session **session)
+	MUST_CHECK;
+// Reads the rings of `capture`'s events in place of the settings' input: see live_open(). Call it
+// before starting any thread. pipeline_run() lasts until the target ends, a signal says to stop, or
+// the consumer calls live_stop().
+struct error *session_open_live(const struct session_settings *settings,
+				struct recorder_settings *capture, struct session **session)
 	MUST_CHECK;
 void session_close(struct session *session);
 

@@ -15,7 +15,9 @@ static struct error *open_file(const struct recorder_settings *settings, struct 
 {
 	struct destination *destination = &(*file = xcalloc(1, sizeof(**file)))->destination;
 
-	if (settings->threads || settings->keeps_kernel)
+	if (settings->channel)
+		destination_open_channel(destination, settings->channel);
+	else if (settings->threads || settings->keeps_kernel)
 		TRY(destination_open_directory(destination, settings->output));
 	else if (settings->rotation.stamps_names)
 		TRY(destination_open(destination, settings->output ?: "perf.data"));
@@ -87,6 +89,9 @@ static struct error *begin_file(struct record_files *files, struct record_file *
 	TRY(writer_begin(&file->writer, &file->destination, &files->events, &files->info));
 	binary_catalog_repeat(&files->binaries, &file->writer.pending);
 	describe_events(&file->writer, settings, files->rings);
+	// A live reader that wants no mappings names no addresses.
+	if (settings->channel && settings->omitted & OMIT_MAPPINGS)
+		return NULL;
 	if (!describe_kernel(&file->sink, &settings->events) && file == files->current)
 		recorder_warn(
 			settings,
@@ -123,13 +128,14 @@ struct error *record_files_begin(struct record_files *files)
 }
 
 // A round, in which every ring is read once, tells a reader how far out of order records can be.
-// There is no such bound if the file will end with older records.
+// There is no such bound if the file will end with older records. A live reader needs even the
+// empty ones, to release what it holds and to mark time.
 struct error *record_files_drain(struct record_files *files)
 {
 	const struct recorder_settings *settings = files->settings;
 	struct record_sink *sink = &files->current->sink;
-	bool is_round = ring_set_drain(files->rings, sink) && !settings->describes_at_end &&
-			!recorder_settings_overwrites(settings);
+	bool is_round = (ring_set_drain(files->rings, sink) || settings->channel) &&
+			!settings->describes_at_end && !recorder_settings_overwrites(settings);
 
 	record_sink_end_round(sink);
 	return is_round ? record_sink_flush_round(sink) : record_sink_flush(sink);

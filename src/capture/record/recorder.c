@@ -14,6 +14,9 @@
 #include "capture/workload.h"
 #include "kernel/event/open.h"
 
+// How far behind the present a live reader may be kept.
+#define LIVE_DRAIN_INTERVAL_MS 50
+
 struct recorder {
 	struct recorder_settings *settings;
 	struct stop_signals signals;
@@ -25,7 +28,9 @@ struct recorder {
 	// On CLOCK_MONOTONIC.
 	u64 start_time;
 	u64 switch_time;
-	bool was_told_to_stop;
+	// The signals and the controller are being watched.
+	bool is_listening;
+	atomic_bool was_told_to_stop;
 	bool has_reached_size_limit;
 };
 
@@ -73,20 +78,26 @@ static void announce(const struct recorder_settings *settings, bool are_enabled)
 		fputs(are_enabled ? "Events enabled\n" : "Events disabled\n", stderr);
 }
 
-// Nothing is displaced until all that can go wrong at the start has gone right.
-static struct error *start(struct recorder *recorder)
+static struct error *prepare(struct recorder *recorder)
 {
 	struct recorder_settings *settings = recorder->settings;
 	const struct event *tracker = recorder_settings_tracker(settings);
 
 	TRY(record_files_keep_kernel(&recorder->files));
 	TRY(open_events(recorder));
-	TRY(raise_priority(settings->realtime_priority));
 	// Started first, so that nothing can be mapped unseen between /proc and the kernel's
 	// records.
 	if (!tracker->attr.enable_on_exec)
 		event_switch(tracker, true);
-	TRY(record_files_begin(&recorder->files));
+	return record_files_begin(&recorder->files);
+}
+
+// Nothing is displaced until all that can go wrong at the start has gone right.
+static struct error *start(struct recorder *recorder)
+{
+	struct recorder_settings *settings = recorder->settings;
+
+	TRY(raise_priority(settings->realtime_priority));
 	if (settings->threads)
 		TRY(start_crew(recorder));
 	event_list_start(&settings->triggers);
@@ -130,7 +141,8 @@ static void obey_controller(struct recorder *recorder)
 		bool enable = command.verb == CONTROL_ENABLE;
 		bool is_switch = enable || command.verb == CONTROL_DISABLE;
 
-		recorder->was_told_to_stop |= command.verb == CONTROL_STOP;
+		if (command.verb == CONTROL_STOP)
+			recorder_stop(recorder);
 		if (is_switch && !command.event)
 			switch_sampling(recorder, enable, false);
 		else if (is_switch &&
@@ -152,7 +164,8 @@ static int milliseconds_to_wait(const struct recorder *recorder)
 {
 	u64 now = clock_now_ns(CLOCK_MONOTONIC);
 	u64 deadline = MIN(next_delay_time(recorder), recorder->switch_time);
-	u64 left = MIN(deadline - MIN(deadline, now), DRAIN_INTERVAL_MS * NSEC_PER_MSEC);
+	u64 interval_ms = recorder->settings->channel ? LIVE_DRAIN_INTERVAL_MS : DRAIN_INTERVAL_MS;
+	u64 left = MIN(deadline - MIN(deadline, now), interval_ms * NSEC_PER_MSEC);
 
 	return MIN((int)(ALIGN_UP(left, NSEC_PER_MSEC) / NSEC_PER_MSEC),
 		   rewriter_patience(recorder->files.rewriter));
@@ -258,7 +271,7 @@ static void fill_cache(const struct recorder *recorder)
 	error_destroy(error);
 }
 
-static struct error *record(struct recorder *recorder)
+struct error *recorder_capture(struct recorder *recorder)
 {
 	TRY(start(recorder));
 	struct error *error = capture(recorder);
@@ -299,27 +312,49 @@ static int end_workload(struct recorder *recorder)
 	return workload_exit_status(workload);
 }
 
-struct error *recorder_run(struct recorder_settings *settings, struct recorder_result *result)
+struct error *recorder_open(struct recorder_settings *settings, struct recorder **opened)
 {
-	struct recorder recorder = { .settings = settings };
-	struct record_files *files = &recorder.files;
+	struct recorder *recorder = *opened = xcalloc(1, sizeof(*recorder));
 
-	*files = (struct record_files){ .settings = settings, .rings = &recorder.rings };
+	recorder->settings = settings;
+	recorder->files = (struct record_files){ .settings = settings, .rings = &recorder->rings };
 	// Opening a FIFO waits for its reader, which a signal must be able to interrupt.
-	struct error *error = record_files_open(files) ?: stop_signals_init(&recorder.signals);
+	TRY(record_files_open(&recorder->files));
+	TRY(stop_signals_init(&recorder->signals));
+	stop_signals_watch_usr2(&recorder->signals);
+	recorder->is_listening = true;
+	TRY(control_open(&recorder->control, settings->control));
+	return prepare(recorder);
+}
 
-	if (error)
-		return error_first(error, record_files_close(files));
-	stop_signals_watch_usr2(&recorder.signals);
-	error = control_open(&recorder.control, settings->control) ?: record(&recorder);
-	error = error_first(error, crew_stop(&recorder.crew));
+void recorder_stop(struct recorder *recorder)
+{
+	recorder->was_told_to_stop = true;
+}
+
+struct error *recorder_close(struct recorder *recorder, struct recorder_result *result)
+{
+	struct record_files *files = &recorder->files;
+	struct error *error = crew_stop(&recorder->crew);
+
 	result->output_name = files->current->destination.name;
 	error = error_first(error, record_files_close(files));
-	control_close(&recorder.control);
-	stop_signals_deinit(&recorder.signals);
+	if (recorder->is_listening) {
+		control_close(&recorder->control);
+		stop_signals_deinit(&recorder->signals);
+	}
 	result->totals = files->totals;
-	result->has_reached_size_limit = recorder.has_reached_size_limit;
-	result->exit_status = end_workload(&recorder);
-	ring_set_deinit(&recorder.rings);
+	result->has_reached_size_limit = recorder->has_reached_size_limit;
+	result->exit_status = end_workload(recorder);
+	ring_set_deinit(&recorder->rings);
+	free(recorder);
 	return error;
+}
+
+struct error *recorder_run(struct recorder_settings *settings, struct recorder_result *result)
+{
+	struct recorder *recorder;
+	struct error *error = recorder_open(settings, &recorder) ?: recorder_capture(recorder);
+
+	return error_first(error, recorder_close(recorder, result));
 }

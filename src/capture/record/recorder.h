@@ -6,6 +6,8 @@
 #include "capture/record/settings.h"
 #include "capture/record/sink.h"
 
+struct recorder;
+
 struct recorder_result {
 	const char *output_name;
 	struct record_totals totals;
@@ -17,3 +19,13 @@ struct recorder_result {
 // `settings` must have had recorder_settings_complete().
 struct error *recorder_run(struct recorder_settings *settings, struct recorder_result *result)
 	MUST_CHECK;
+
+// The same in steps. The first goes as far as describing the target, with the workload held back,
+// and needs recorder_close() even after an error. It blocks the signals that stop a recording, so
+// it must come before any other thread is started.
+struct error *recorder_open(struct recorder_settings *settings, struct recorder **recorder)
+	MUST_CHECK;
+// Any thread may capture, and any other may ask it to stop.
+struct error *recorder_capture(struct recorder *recorder) MUST_CHECK;
+void recorder_stop(struct recorder *recorder);
+struct error *recorder_close(struct recorder *recorder, struct recorder_result *result) MUST_CHECK;

@@ -35,6 +35,8 @@ struct recorder_settings {
 
 	// As destination_open() takes it.
 	const char *output;
+	// If set, takes the place of `output`: another thread reads the recording as it is made.
+	struct channel *channel;
 	// Each of these two is 0 for none.
 	u32 compression_level;
 	u64 size_limit;

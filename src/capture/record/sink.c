@@ -125,7 +125,10 @@ static void note_fork(struct map *forked, const struct perf_event_header *record
 
 static void put_record(struct record_sink *sink, const struct perf_event_header *record)
 {
-	if (unlikely(sink->error))
+	struct channel *channel = sink->writer->destination->channel;
+
+	if (unlikely(sink->error) ||
+	    (channel && record->type == PERF_RECORD_SAMPLE && channel_drops_sample(channel)))
 		return;
 	count_record(sink, record);
 	if (record->type == PERF_RECORD_FORK && sink->forked)

@@ -51,6 +51,11 @@ struct error *input_file_open(struct input_file *file, const char *path, bool fo
 	return map_whole(file, status.st_size);
 }
 
+void input_file_open_channel(struct input_file *file, struct channel *channel)
+{
+	*file = (struct input_file){ .name = xstrdup(CHANNEL_NAME), .fd = -1, .channel = channel };
+}
+
 void input_file_close(struct input_file *file)
 {
 	if (file->mapped.size)
@@ -61,7 +66,8 @@ void input_file_close(struct input_file *file)
 
 struct error *input_file_read(struct input_file *file, void *buffer, size_t size, size_t *got)
 {
-	ssize_t result = TEMP_FAILURE_RETRY(read(file->fd, buffer, size));
+	ssize_t result = file->channel ? (ssize_t)channel_read(file->channel, buffer, size) :
+					 TEMP_FAILURE_RETRY(read(file->fd, buffer, size));
 
 	if (result < 0)
 		return error_from_errno(errno, "cannot read %s", file->name);
@@ -71,6 +77,8 @@ struct error *input_file_read(struct input_file *file, void *buffer, size_t size
 
 bool input_file_is_dry(const struct input_file *file)
 {
+	if (file->channel)
+		return channel_is_dry(file->channel);
 	return input_file_is_stream(file) &&
 	       !poll(&(struct pollfd){ .fd = file->fd, .events = POLLIN }, 1, 0);
 }

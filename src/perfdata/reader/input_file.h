@@ -4,12 +4,13 @@
 
 #include <sys/stat.h>
 
-#include "base/error.h"
+#include "perfdata/channel.h"
 
 struct input_file {
 	char *name;
-	// -1 if the file is mapped.
+	// -1 if the file is mapped, or comes through a channel.
 	int fd;
+	struct channel *channel;
 	struct bytes mapped;
 	struct stat status;
 };
@@ -17,6 +18,7 @@ struct input_file {
 // "-" is standard input. Unless `force` is set, another user's file is refused, because the
 // paths in it decide which files are opened next.
 struct error *input_file_open(struct input_file *file, const char *path, bool force) MUST_CHECK;
+void input_file_open_channel(struct input_file *file, struct channel *channel);
 void input_file_close(struct input_file *file);
 // Reads what is ready, waiting for at least one byte. `*got` is zero at the end.
 struct error *input_file_read(struct input_file *file, void *buffer, size_t size, size_t *got)
@@ -26,5 +28,5 @@ bool input_file_is_dry(const struct input_file *file);
 
 static inline bool input_file_is_stream(const struct input_file *file)
 {
-	return file->fd >= 0;
+	return file->fd >= 0 || file->channel;
 }
