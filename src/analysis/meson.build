@@ -20,6 +20,7 @@ sources += files(
   'profile/sort_keys.c',
   'profile/tally.c',
   'profile/time_kind.c',
+  'profile/timeline.c',
   'stat/figures.c',
   'stat/places.c',
   'stat/table.c',

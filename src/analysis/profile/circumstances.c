@@ -38,6 +38,7 @@ void circumstances_of_sample(const struct circumstance_table *table, const struc
 	*circumstances = (struct circumstances){
 		.owner = item->event->index,
 		.comm = facts & FACT_COMM ? item->task->comm : NULL,
+		.pid = IF_WANTED(FACT_PID, item->task->pid),
 		.tid = IF_WANTED(FACT_TID, item->task->tid),
 		.cgroup_namespace.device =
 			IF_WANTED(FACT_NAMESPACE, item->task->cgroup_namespace.device),

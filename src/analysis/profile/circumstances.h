@@ -19,6 +19,7 @@ struct circumstances {
 	const char *comm;
 	// An event's index; in a finished profile, a table's.
 	u32 owner;
+	s32 pid;
 	s32 tid;
 	s32 cpu;
 	s32 socket;
@@ -27,9 +28,9 @@ struct circumstances {
 	u32 branch_to;
 	u16 instruction_latency;
 	u16 pipeline_stage_cycles;
-	u16 branch_cycles;
+	u32 branch_cycles;
 	// BRANCH_* bits.
-	u16 branch_flags;
+	u32 branch_flags;
 	// One string after another, for each of the settings' payload parts.
 	char payload[];
 };

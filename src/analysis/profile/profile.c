@@ -131,7 +131,8 @@ static void add_by_cpumode(u64 *measures, u8 cpumode, u64 period)
 		measures[by_cpumode[cpumode]] += period;
 }
 
-static void merge_bucket(struct merger *merger, struct pair bucket, struct weight weight)
+// Returns its ending.
+static u32 merge_bucket(struct merger *merger, struct pair bucket, struct weight weight)
 {
 	struct profile *profile = merger->profile;
 	const struct named_frame *frame =
@@ -157,6 +158,7 @@ static void merge_bucket(struct merger *merger, struct pair bucket, struct weigh
 
 	vector_extend_to(&profile->endings, ending + 1);
 	weight_add(&profile->endings.items[ending].weight, weight);
+	return ending;
 }
 
 static void merge_tally(struct profile *profile, const struct frame_sites *frames, unsigned worker,
@@ -170,8 +172,12 @@ static void merge_tally(struct profile *profile, const struct frame_sites *frame
 	for (size_t event = 0; event < profile->session->recording->events.count; event++)
 		weight_add(&profile->totals[event], tally->totals[event]);
 	merge_nodes(&merger, tally);
+	AUTO_FREE u32 *endings = xcalloc(tally->buckets.count, sizeof(*endings));
+
 	for (size_t bucket = 0; bucket < tally->buckets.count; bucket++)
-		merge_bucket(&merger, tally->buckets.items[bucket], tally->weights.items[bucket]);
+		endings[bucket] = merge_bucket(&merger, tally->buckets.items[bucket],
+					       tally->weights.items[bucket]);
+	timeline_merge(&profile->timeline, &tally->timeline, endings);
 	free(merger.nodes);
 }
 
@@ -224,4 +230,5 @@ void profile_deinit(struct profile *profile)
 	free(profile->nodes);
 	pair_table_deinit(&profile->ending_keys);
 	vector_deinit(&profile->endings);
+	timeline_deinit(&profile->timeline);
 }

@@ -91,6 +91,8 @@ struct profile {
 	// (node, row)
 	struct pair_table ending_keys;
 	VECTOR(struct ending) endings;
+	// Of the endings; empty without `keeps_timeline`.
+	struct timeline timeline;
 };
 
 // Runs the session's pipeline. The profile needs profile_deinit() even if this fails, and the

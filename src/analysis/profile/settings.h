@@ -13,36 +13,37 @@
 enum fact {
 	// Of a sample as a whole: see struct circumstances.
 	FACT_COMM = 1 << 0,
-	FACT_TID = 1 << 1,
-	FACT_NAMESPACE = 1 << 2,
-	FACT_CPU = 1 << 3,
-	FACT_SOCKET = 1 << 4,
-	FACT_TIME = 1 << 5,
-	FACT_CGROUP = 1 << 6,
-	FACT_WEIGHT = 1 << 7,
-	FACT_LATENCY = 1 << 8,
-	FACT_STAGE_CYCLES = 1 << 9,
-	FACT_TRANSACTION = 1 << 10,
-	FACT_PAGE_SIZE = 1 << 11,
-	FACT_ADDRESS = 1 << 12,
-	FACT_PARENT = 1 << 13,
-	FACT_PAYLOAD = 1 << 14,
-	FACT_MISPREDICTED = 1 << 15,
-	FACT_IN_TRANSACTION = 1 << 16,
-	FACT_ABORTED = 1 << 17,
-	FACT_BRANCH_CYCLES = 1 << 18,
+	FACT_PID = 1 << 1,
+	FACT_TID = 1 << 2,
+	FACT_NAMESPACE = 1 << 3,
+	FACT_CPU = 1 << 4,
+	FACT_SOCKET = 1 << 5,
+	FACT_TIME = 1 << 6,
+	FACT_CGROUP = 1 << 7,
+	FACT_WEIGHT = 1 << 8,
+	FACT_LATENCY = 1 << 9,
+	FACT_STAGE_CYCLES = 1 << 10,
+	FACT_TRANSACTION = 1 << 11,
+	FACT_PAGE_SIZE = 1 << 12,
+	FACT_ADDRESS = 1 << 13,
+	FACT_PARENT = 1 << 14,
+	FACT_PAYLOAD = 1 << 15,
+	FACT_MISPREDICTED = 1 << 16,
+	FACT_IN_TRANSACTION = 1 << 17,
+	FACT_ABORTED = 1 << 18,
+	FACT_BRANCH_CYCLES = 1 << 19,
 
 	// Of a place in the code: see struct place.
-	FACT_MODULE = 1 << 19,
-	FACT_FUNCTION = 1 << 20,
-	FACT_OFFSET = 1 << 21,
-	FACT_SOURCE_LINE = 1 << 22,
-	FACT_SOURCE_FILE = 1 << 23,
-	FACT_SYMBOL_SIZE = 1 << 24,
-	FACT_MODULE_SIZE = 1 << 25,
+	FACT_MODULE = 1 << 20,
+	FACT_FUNCTION = 1 << 21,
+	FACT_OFFSET = 1 << 22,
+	FACT_SOURCE_LINE = 1 << 23,
+	FACT_SOURCE_FILE = 1 << 24,
+	FACT_SYMBOL_SIZE = 1 << 25,
+	FACT_MODULE_SIZE = 1 << 26,
 };
 
-#define FACTS_OF_TASK (FACT_COMM | FACT_TID | FACT_NAMESPACE)
+#define FACTS_OF_TASK (FACT_COMM | FACT_PID | FACT_TID | FACT_NAMESPACE)
 #define FACTS_OF_SAMPLE (FACT_MODULE - 1)
 #define FACTS_OF_BRANCH \
 	(FACT_MISPREDICTED | FACT_IN_TRANSACTION | FACT_ABORTED | FACT_BRANCH_CYCLES)
@@ -81,6 +82,8 @@ struct profile_settings {
 	bool splits_by_cpumode;
 	// For annotation. It needs FACT_FUNCTION.
 	bool counts_addresses;
+	// When each stack was sampled. Waits are told from other samples by `time.off_cpu`.
+	bool keeps_timeline;
 	bool wants_graphs;
 	bool is_callers_first;
 	enum graph_key graph_key;

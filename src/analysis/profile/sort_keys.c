@@ -78,7 +78,7 @@ static s64 module_size_of(const struct subject *subject)
 
 static const char *prediction_of(const struct subject *subject)
 {
-	u16 flags = subject->circumstances->branch_flags;
+	u32 flags = subject->circumstances->branch_flags;
 
 	return flags & BRANCH_MISPREDICTED ? "Y" : flags & BRANCH_PREDICTED ? "N" : "N/A";
 }

@@ -127,13 +127,24 @@ static inline u32 add_root(struct observation *seen, u32 circumstances)
 	return *root - 1;
 }
 
-static inline void add_to_bucket(struct tally *tally, u32 node, u32 frame, u64 period)
+static inline u32 add_to_bucket(struct tally *tally, u32 node, u32 frame, u64 period)
 {
 	u32 bucket = pair_table_add(&tally->buckets, node, frame);
 
 	if (unlikely(bucket == tally->weights.count))
 		vector_push(&tally->weights, (struct weight){ 0 });
 	weight_add(&tally->weights.items[bucket], (struct weight){ period, 1 });
+	return bucket;
+}
+
+static void add_to_timeline(struct observation *seen, u32 bucket)
+{
+	const struct sample *sample = &seen->sample;
+
+	if (seen->item->record.event == seen->job->settings->time.off_cpu)
+		timeline_add_wait(&seen->tally->timeline, bucket, sample->time, sample->period);
+	else
+		timeline_add_sample(&seen->tally->timeline, bucket, sample->time, sample->period);
 }
 
 static inline bool starts_at_sampled_frame(const struct observation *seen)
@@ -172,7 +183,10 @@ static inline void count_sample(struct observation *seen, struct recent_task *re
 		for (size_t i = seen->stack.depth; i > innermost; i--)
 			node = pair_table_add(&seen->tally->nodes, node, seen->stack.frames[i - 1]);
 	}
-	add_to_bucket(seen->tally, node, frame, seen->sample.period);
+	u32 bucket = add_to_bucket(seen->tally, node, frame, seen->sample.period);
+
+	if (seen->job->settings->keeps_timeline)
+		add_to_timeline(seen, bucket);
 }
 
 // A branch does not say in which mode each of its ends was.
@@ -316,6 +330,7 @@ void tally_deinit(struct tally *tally)
 	vector_deinit(&tally->roots);
 	pair_table_deinit(&tally->buckets);
 	vector_deinit(&tally->weights);
+	timeline_deinit(&tally->timeline);
 	vector_deinit(&tally->verdicts);
 	vector_deinit(&tally->trimmed_stack);
 	free(tally->totals);

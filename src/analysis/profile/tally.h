@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analysis/profile/circumstances.h"
-#include "base/container/pair_table.h"
+#include "analysis/profile/timeline.h"
 
 // A node with this parent is a root, and its second number is not a frame but its circumstances.
 #define NO_NODE UINT32_MAX
@@ -12,17 +12,6 @@
 // Nearly every sample is like that, and this spares it a node.
 #define FRAME_ENDS_STACK (UINT32_C(1) << 31)
 #define RECENT_TASKS 16
-
-struct weight {
-	u64 period;
-	u64 samples;
-};
-
-static inline void weight_add(struct weight *sum, struct weight more)
-{
-	sum->period += more.period;
-	sum->samples += more.samples;
-}
 
 // What was last worked out for a version of a task.
 struct recent_task {
@@ -43,6 +32,8 @@ struct tally {
 	// Each distinct (node, sampled frame), and what it weighs.
 	struct pair_table buckets;
 	VECTOR(struct weight) weights;
+	// Of the buckets.
+	struct timeline timeline;
 	// For each event, what its percentages are of.
 	struct weight *totals;
 
