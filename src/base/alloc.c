@@ -3,13 +3,12 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static void *require(void *memory)
 {
 	if (unlikely(!memory)) {
 		fputs("perch: out of memory\n", stderr);
-		_exit(1);
+		quick_exit(1);
 	}
 	return memory;
 }

@@ -236,7 +236,10 @@ static struct error *keep_house(struct sequencer *sequencer)
 	u64 done, total;
 
 	recording_progress(sequencer->session->recording, &done, &total);
-	progress_update(&sequencer->progress, done - MIN(done, sequencer->orderer.backlog), total);
+	done -= MIN(done, sequencer->orderer.backlog);
+	progress_update(&sequencer->progress, done, total);
+	sequencer->session->bytes_done = done;
+	sequencer->session->bytes_total = total;
 	if (sequencer->session->machine.tasks.retired.count < MOST_RETIRED_TASKS)
 		return NULL;
 	return note_failure(sequencer, batch_queue_submit(&sequencer->queue));
@@ -296,6 +299,7 @@ struct error *pipeline_run(struct session *session, const struct consumer *consu
 	if (session->live)
 		error = error_first(error, live_finish(session->live));
 	publish_counts(&sequencer);
+	session->bytes_total = session->bytes_done;
 	progress_finish(&sequencer.progress);
 	batch_queue_deinit(&sequencer.queue);
 	orderer_deinit(&sequencer.orderer);

@@ -60,6 +60,9 @@ struct session {
 	// Counted by the pipeline, before any filter.
 	u64 sample_count;
 	struct anomalies anomalies;
+	// How far the pipeline has got, for other threads to show. A total of zero is unknown.
+	_Atomic u64 bytes_done;
+	_Atomic u64 bytes_total;
 
 	struct module *preloaded;
 	bool has_preloader;

@@ -28,4 +28,13 @@ sources += files(
   'stat/json.c',
   'stat/log.c',
   'stat/text.c',
+  'tui/dialog.c',
+  'tui/list.c',
+  'tui/loading.c',
+  'tui/pen.c',
+  'tui/rescue.c',
+  'tui/screen.c',
+  'tui/style.c',
 )
+# Linked statically, so that commands which open no screen do not pay to load it.
+libraries += [cc.find_library('ncursesw', static: true), cc.find_library('tinfo', static: true)]

@@ -18,7 +18,7 @@ static void explain_bus_error(int signal_number)
 		"perch: a file shrank or became unreadable while it was being read\n";
 
 	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
-	_exit(1);
+	quick_exit(1);
 }
 
 static struct error *map_whole(struct input_file *file, u64 size)

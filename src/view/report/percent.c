@@ -3,9 +3,6 @@
 
 #include <math.h>
 
-#define LEAST_RED_PERCENT 5.0
-#define MOST_PLAIN_PERCENT 0.5
-
 void percent_format(double percent, int width, bool is_coloured, struct text *out)
 {
 	double hundredths = percent * 100, rounded = floor(hundredths + 0.5);

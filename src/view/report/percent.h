@@ -3,5 +3,8 @@
 
 #include "base/text.h"
 
+#define LEAST_RED_PERCENT 5.0
+#define MOST_PLAIN_PERCENT 0.5
+
 // As "%*.2f%%" would, where `width` is for the number. Large shares are red or green if asked.
 void percent_format(double percent, int width, bool is_coloured, struct text *out);

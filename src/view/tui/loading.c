@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "view/tui/loading.h"
+
+#include "base/clock.h"
+#include "view/tui/dialog.h"
+
+// Work that is done sooner shows nothing, and the keys typed meanwhile are kept for later.
+#define QUIET_TIME (150 * NSEC_PER_MSEC)
+#define DRAW_INTERVAL (30 * NSEC_PER_MSEC)
+#define BAR_WIDTH 50
+
+static void *work(void *argument)
+{
+	const struct loading *loading = argument;
+
+	return loading->work(loading->context);
+}
+
+static bool ends_within(pthread_t thread, u64 nanoseconds, void **result)
+{
+	u64 end = clock_now_ns(CLOCK_REALTIME) + nanoseconds;
+	struct timespec deadline = { (time_t)(end / NSEC_PER_SEC), (long)(end % NSEC_PER_SEC) };
+
+	return !pthread_timedjoin_np(thread, result, &deadline);
+}
+
+static void draw(struct screen *screen, const struct loading *loading, u64 elapsed)
+{
+	static const struct key_help hints[] = { { "q", "quit" }, { 0 } };
+	u64 done = loading->session ? loading->session->bytes_done : 0;
+	u64 total = loading->session ? loading->session->bytes_total : 0;
+	int width = MIN(BAR_WIDTH, screen->width), left = (screen->width - width) / 2;
+	struct pen pen = pen_at(screen, screen->height / 2 - 1);
+
+	screen_erase(screen);
+	pen.x = left;
+	pen_text(&pen, STYLE_STRONG, total && done >= total ? "Naming functions" : loading->label);
+	if (done)
+		pen_printf(&pen, STYLE_PLAIN, "  %" PRIu64 " MB", done >> 20);
+	if (total)
+		pen_printf(&pen, STYLE_PLAIN, " of %" PRIu64, total >> 20);
+	pen_printf(&pen, STYLE_FAINT, "  %.1f s", (double)elapsed / NSEC_PER_SEC);
+	if (total) {
+		int filled = (int)(MIN(done, total) * width / total);
+
+		pen = pen_at(screen, screen->height / 2);
+		pen.x = left;
+		pen_repeat(&pen, STYLE_ACCENT, SCREEN_MARK(screen, "━", "#"), filled);
+		pen_repeat(&pen, STYLE_FAINT, SCREEN_MARK(screen, "─", "."), width - filled);
+	}
+	dialog_key_bar(screen, hints);
+}
+
+struct error *loading_run(struct screen *screen, const struct loading *loading)
+{
+	u64 start = clock_now_ns(CLOCK_MONOTONIC);
+	pthread_t thread;
+	void *error;
+	int code = pthread_create(&thread, NULL, work, (void *)loading);
+
+	if (code)
+		return error_from_errno(code, "cannot start a thread");
+	for (u64 wait = QUIET_TIME; !ends_within(thread, wait, &error); wait = DRAW_INTERVAL) {
+		draw(screen, loading, clock_now_ns(CLOCK_MONOTONIC) - start);
+		for (int key; (key = screen_read_key(screen, 0));) {
+			if (key == 'q')
+				quick_exit(0);
+		}
+	}
+	screen_collect_messages(screen);
+	return error;
+}
