@@ -212,7 +212,7 @@ static const char *what_is_lost(enum module_state state)
 {
 	if (state == MODULE_INCOMPLETE_DWARF || state == MODULE_DAMAGED_DWARF)
 		return "source lines and inlined functions are missing";
-	return "no symbols";
+	return state == MODULE_DAMAGED_JIT_FILE ? "names may be missing or wrong" : "no symbols";
 }
 
 void module_note_fault(const struct module *module, enum module_state state, const char *cause)

@@ -118,7 +118,10 @@ enum module_state {
 	MODULE_INCOMPLETE_DWARF,
 	MODULE_DAMAGED_DWARF,
 	MODULE_DAMAGED_ELF,
-	// The rest have no names at all.
+	// A JIT map or jitdump file is sound only in part, or its names are in doubt.
+	MODULE_DAMAGED_JIT_FILE,
+	// The rest have no names at all. The first is anonymous code that no JIT file describes.
+	MODULE_NO_JIT_FILE,
 	MODULE_MISSING,
 	// The file has another build id than the recorded one.
 	MODULE_MISMATCHED,

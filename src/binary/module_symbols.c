@@ -35,6 +35,8 @@ static void load_jit_symbols(struct module *module)
 	}
 	if (!map->symbols.count && !search->is_foreign)
 		error_destroy(perf_map_read(map, module->identity.path));
+	if (!map->symbols.count)
+		module_note_fault(module, MODULE_NO_JIT_FILE, NULL);
 }
 
 static void load_generated_symbol(struct module *module)
