@@ -13,6 +13,7 @@ sources += files(
   'profile/circumstances.c',
   'profile/columns.c',
   'profile/frame_sites.c',
+  'profile/function_key.c',
   'profile/graph_style.c',
   'profile/place.c',
   'profile/profile.c',

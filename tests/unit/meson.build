@@ -16,6 +16,7 @@ foreach name : [
   'recorder',
   'tracepoint',
   'features',
+  'function_key',
 ]
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [layers, cmocka],
                         build_by_default: false))
