@@ -9,6 +9,8 @@ command_sources = files(
   'kallsyms.c',
   'list.c',
   'main.c',
+  'profile_options.c',
+  'profile_request.c',
   'record.c',
   'record_options.c',
   'report.c',

@@ -3,22 +3,11 @@
 #pragma once
 
 #include "cmd/input_options.h"
-#include "view/report/report.h"
+#include "cmd/profile_request.h"
 
 struct report_options {
 	struct session_settings session;
-	struct profile_settings profile;
-	struct column_request columns;
-	struct report_style style;
-
-	enum choice children;
-	enum choice short_names;
-	enum choice branches;
-	enum choice colour;
-	const char *parent_pattern;
-	const char *opaque_pattern;
-	int verbosity;
-	bool is_inverted;
+	struct profile_request request;
 	bool is_stdio;
 
 	// In place of a profile, or before it.

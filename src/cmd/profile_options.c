@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The option tables of profile_request.h.
+#include "base/parse.h"
+#include "cmd/profile_request.h"
+
+#define WIDEST_COLUMN 65535
+
+static struct error *parse_percent_limit(void *field, const char *value)
+{
+	struct report_style *style = field;
+	double limit;
+
+	if (!parse_double(value, &limit) || limit < 0 || limit > 100)
+		return error_create("expects a number from 0 to 100, not '%s'", value);
+	style->ranking.least_percent = style->graph.least_percent = limit;
+	return NULL;
+}
+
+static struct error *parse_percentage(void *is_relative, const char *value)
+{
+	*(bool *)is_relative = !strcmp(value, "relative");
+	if (*(bool *)is_relative || !strcmp(value, "absolute"))
+		return NULL;
+	return error_create("expects 'relative' or 'absolute', not '%s'", value);
+}
+
+static struct error *parse_colour(void *field, const char *value)
+{
+	enum choice *colour = field;
+
+	if (!value || !strcmp(value, "always"))
+		*colour = CHOICE_YES;
+	else if (!strcmp(value, "never"))
+		*colour = CHOICE_NO;
+	else if (!strcmp(value, "auto"))
+		*colour = CHOICE_UNSET;
+	else
+		return error_create("expects 'always', 'never' or 'auto', not '%s'", value);
+	return NULL;
+}
+
+static struct error *parse_widths(void *field, const char *value)
+{
+	struct u32_list *widths = field;
+
+	widths->count = 0;
+	return parse_number_ranges(value, WIDEST_COLUMN, widths);
+}
+
+struct error *separator_parse(void *field, const char *value)
+{
+	if (!*value || *value == '.')
+		return error_create(
+			"cannot be empty or '.', which replaces the separator within names");
+	*(const char **)field = value;
+	return NULL;
+}
+
+static struct error *parse_time_quantum(void *quantum, const char *value)
+{
+	static const struct {
+		const char *suffix;
+		u64 nanoseconds;
+	} units[] = { { "s", NSEC_PER_SEC },
+		      { "ms", NSEC_PER_MSEC },
+		      { "us", NSEC_PER_USEC },
+		      { "ns", 1 },
+		      { "", 1 } };
+	size_t digits = strspn(value, "0123456789");
+	AUTO_FREE char *number = xstrndup(value, digits);
+	u64 count;
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		if (!strcmp(value + digits + strspn(value + digits, " "), units[i].suffix) &&
+		    parse_u64(number, &count) && count &&
+		    !__builtin_mul_overflow(count, units[i].nanoseconds, (u64 *)quantum))
+			return NULL;
+	}
+	return error_create("expects a length of time such as 1s, 50ms, 10us or 100ns, not '%s'",
+			    value);
+}
+
+#define OPTION_SETTINGS struct profile_request
+const struct option_spec row_options[] = {
+	OPT_STRING('s', "sort", column_request.sort, "key[,key...]",
+		   "one row for each combination of these (default: comm,dso,symbol)\n"
+		   "pid comm dso symbol parent cpu socket srcline srcfile time addr\n"
+		   "cgroup cgroup_id symbol_size dso_size code_page_size transaction\n"
+		   "[local_]weight [local_]ins_lat [local_]p_stage_cyc\n"
+		   "tracepoints: trace trace_fields [EVENT.]FIELD[/raw]\n"
+		   "branches: {dso,symbol,srcline,addr}_{from,to} mispredict in_tx abort cycles"),
+	OPT_CALLBACK(0, "percentage", profile.is_relative, "relative|absolute", parse_percentage,
+		     "shares of the filtered samples, or of all (default)"),
+	OPT_FLAG(0, "raw-trace", column_request.is_raw_trace,
+		 "show tracepoint fields as plain values"),
+	OPT_CALLBACK(0, "time-quantum", profile.time_quantum, "time", parse_time_quantum,
+		     "the step of the time key (default: 100ms)"),
+	OPT_FLAG(0, "full-source-path", profile.has_full_source_paths,
+		 "show source files with their directories"),
+	OPT_CHOICE(0, "short-names", short_names,
+		   "collapse template and generic arguments (default in the browser)"),
+	OPT_COUNT('v', "verbose", verbosity,
+		  "show full paths, and each symbol's offset and binding"),
+	OPT_END,
+};
+
+const struct option_spec table_options[] = {
+	OPT_CALLBACK(0, "percent-limit", style, "percent", parse_percent_limit,
+		     "leave out smaller rows and branches"),
+	OPT_FLAG('n', "show-nr-samples", column_request.shows_samples,
+		 "add a column of sample counts"),
+	OPT_FLAG(0, "show-total-period", column_request.shows_period,
+		 "add a column of summed periods"),
+	OPT_FLAG(0, "show-cpu-utilization", column_request.shows_cpumodes,
+		 "add columns for kernel and user mode"),
+	OPT_FLAG(0, "showcpuutilization", column_request.shows_cpumodes, "", .hidden = true),
+	OPT_FLAG(0, "hierarchy", column_request.is_hierarchy,
+		 "nest the rows, one level for each sort key"),
+	OPT_U32(0, "group-sort-idx", style.ranking.leading_member, "n",
+		"sort by this event of a group, counting from 0"),
+	OPT_CHOICE(0, "children", children,
+		   "count a sample for its callers too (default with callchains)"),
+	OPT_CHOICE(0, "inline", profile.inlines,
+		   "show inlined functions (default: in DWARF stacks only)"),
+	OPT_U32(0, "max-stack", profile.max_stack, "n",
+		"use only the innermost frames of each stack"),
+	OPT_STRING(0, "ignore-callees", opaque_pattern, "regex",
+		   "count whatever these functions call as their own time"),
+	OPT_CALLBACK(0, "stdio-color", colour, "always|never|auto", parse_colour,
+		     "colour large percentages", .value = VALUE_IF_PRESENT),
+	OPT_CALLBACK('w', "column-widths", style.widths, "n[,n...]", parse_widths,
+		     "fix the columns' widths; 0 leaves one free"),
+	OPT_END,
+};

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cmd/profile_request.h"
+
+#include "base/parse.h"
+
+#define DEFAULT_PARENTS "^sys_|^do_page_fault"
+
+static struct error *compile_pattern(const char *option, const char *pattern, regex_t *storage,
+				     const regex_t **compiled)
+{
+	int code = regcomp(storage, pattern, REG_EXTENDED | REG_NOSUB);
+	char problem[128];
+
+	if (code) {
+		regerror(code, storage, problem, sizeof(problem));
+		return error_create("%s: '%s' is not a regular expression: %s", option, pattern,
+				    problem);
+	}
+	*compiled = storage;
+	return NULL;
+}
+
+struct error *profile_request_check(const struct profile_request *request)
+{
+	if (request->column_request.is_hierarchy && request->column_request.fields)
+		return error_create(
+			"--hierarchy takes its columns from --sort, so it cannot have --fields");
+	if (request->column_request.is_hierarchy && request->children == CHOICE_YES)
+		return error_create(
+			"--hierarchy sums each sample once, so it cannot have --children");
+	return NULL;
+}
+
+static bool has_stacks(const struct perf_event_attr *attr)
+{
+	return attr->sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+}
+
+static bool has_branches(const struct perf_event_attr *attr)
+{
+	return attr->sample_type & PERF_SAMPLE_BRANCH_STACK &&
+	       !(attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+}
+
+static bool any_event(const struct session *session,
+		      bool (*has)(const struct perf_event_attr *attr))
+{
+	vector_for_each(event, &session->recording->events) {
+		if (has(&(*event)->attr))
+			return true;
+	}
+	return false;
+}
+
+static struct error *no_stacks(const char *option)
+{
+	return error_create(
+		"%s needs callchains, and the recording has none\nRecord with -g or --call-graph dwarf.",
+		option);
+}
+
+// Settles the defaults that depend on what was recorded.
+static struct error *settle_stacks(struct profile_request *request, const struct session *session)
+{
+	struct profile_settings *profile = &request->profile;
+	const struct graph_style *graph = &request->style.graph;
+	bool is_stacked = any_event(session, has_stacks);
+	bool is_branched = any_event(session, has_branches);
+
+	if (graph->is_requested && !is_stacked)
+		return no_stacks("-g");
+	if (request->branches == CHOICE_YES && !is_branched)
+		return error_create(
+			"-b needs branch stacks, and the recording has none\nRecord with -b.");
+	profile->counts_branches = request->branches == CHOICE_UNSET ?
+					   is_branched && !graph->is_requested :
+					   request->branches == CHOICE_YES;
+	is_stacked &= !profile->counts_branches;
+	profile->sums_children = is_stacked && request->children != CHOICE_NO &&
+				 !request->column_request.is_hierarchy;
+	profile->wants_graphs = is_stacked && graph->shape != GRAPH_NONE;
+	profile->graph_key = graph->key;
+	profile->is_callers_first =
+		request->is_inverted ||
+		(graph->callers_first == CHOICE_UNSET ? request->children != CHOICE_NO :
+							graph->callers_first == CHOICE_YES);
+	return NULL;
+}
+
+static struct error *settle_patterns(struct profile_request *request, const struct session *session)
+{
+	struct profile_settings *profile = &request->profile;
+	bool wants_parents =
+		profile->facts[PLACE_SAMPLED] & FACT_PARENT || profile->requires_parent;
+
+	if ((wants_parents || request->opaque_pattern) && !any_event(session, has_stacks))
+		return no_stacks(wants_parents ? "the parent key" : "--ignore-callees");
+	if (wants_parents)
+		TRY(compile_pattern("--parent", request->parent_pattern ?: DEFAULT_PARENTS,
+				    &request->parents, &profile->parents));
+	if (request->opaque_pattern)
+		TRY(compile_pattern("--ignore-callees", request->opaque_pattern,
+				    &request->opaque_functions, &profile->opaque_functions));
+	return NULL;
+}
+
+struct error *profile_request_settle(struct profile_request *request, const struct session *session,
+				     const struct output *output)
+{
+	struct report_style *style = &request->style;
+	const char *no_colour = getenv("NO_COLOR");
+
+	style->is_quiet = session->quiet;
+	style->is_hierarchy = request->column_request.is_hierarchy;
+	style->omits_own_frame = !request->column_request.fields &&
+				 starts_with(request->column_request.sort ?: "", "sym");
+	style->is_coloured = request->colour == CHOICE_UNSET ?
+				     output->is_terminal && !(no_colour && *no_colour) :
+				     request->colour == CHOICE_YES;
+	request->profile.has_full_module_paths = request->verbosity;
+	request->profile.has_short_names = request->short_names == CHOICE_YES;
+	request->column_request.shows_parent = request->parent_pattern;
+
+	TRY(time_choice_settle(&request->profile.time, &session->recording->events));
+	TRY(settle_stacks(request, session));
+	TRY(columns_init(&request->columns, &request->column_request, session->recording,
+			 &request->profile));
+	if (request->profile.function_filter &&
+	    !(request->profile.facts[PLACE_SAMPLED] & FACT_FUNCTION))
+		return error_create(
+			"--symbol-filter picks rows by function\nAdd symbol to --sort, or use --symbols.");
+	return settle_patterns(request, session);
+}
+
+void profile_request_deinit(struct profile_request *request)
+{
+	if (request->profile.parents)
+		regfree(&request->parents);
+	if (request->profile.opaque_functions)
+		regfree(&request->opaque_functions);
+	vector_deinit(&request->profile.payload_parts);
+	vector_deinit(&request->style.widths);
+	columns_deinit(&request->columns);
+}

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What the commands that show a profile's rows have in common: their options, and how those are
+// settled once the events are known.
+#pragma once
+
+#include "view/report/report.h"
+
+struct profile_request {
+	struct profile_settings profile;
+	struct column_request column_request;
+	struct report_style style;
+
+	enum choice children;
+	enum choice short_names;
+	enum choice branches;
+	enum choice colour;
+	const char *parent_pattern;
+	const char *opaque_pattern;
+	int verbosity;
+	bool is_inverted;
+
+	// Set by profile_request_settle().
+	struct columns columns;
+	regex_t parents;
+	regex_t opaque_functions;
+};
+
+#define PROFILE_REQUEST_DEFAULT                                     \
+	{                                                           \
+		.profile = { .max_stack = UINT32_MAX,               \
+			     .socket = -1,                          \
+			     .time_quantum = 100 * NSEC_PER_MSEC }, \
+		.style.graph = GRAPH_STYLE_DEFAULT,                 \
+	}
+
+// Both tables fill a struct profile_request. They leave out the options whose letters differ from
+// command to command.
+// What makes a row, and how it is named.
+extern const struct option_spec row_options[];
+// The figures, the call graphs and the layout of one profile's table.
+extern const struct option_spec table_options[];
+
+// An option_parser for -t, whose field is the style's separator.
+struct error *separator_parse(void *separator, const char *value) MUST_CHECK;
+
+// Refuses options that cannot go together.
+struct error *profile_request_check(const struct profile_request *request) MUST_CHECK;
+// Completes the settings and the style, and makes the columns.
+struct error *profile_request_settle(struct profile_request *request, const struct session *session,
+				     const struct output *output) MUST_CHECK;
+void profile_request_deinit(struct profile_request *request);
