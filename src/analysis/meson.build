@@ -10,6 +10,7 @@ sources += files(
   'profile/address_counts.c',
   'profile/call_graph.c',
   'profile/call_tree.c',
+  'profile/checkup.c',
   'profile/circumstances.c',
   'profile/columns.c',
   'profile/frame_sites.c',

@@ -11,6 +11,7 @@ sources += files(
   'quantity.c',
   'quote.c',
   'short_name.c',
+  'staged_file.c',
   'text.c',
   'text_escape.c',
   'container/arena.c',

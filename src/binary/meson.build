@@ -1,6 +1,7 @@
 sources += files(
   'address_array.c',
   'build_id_read.c',
+  'caller_rule.c',
   'module.c',
   'module_cfi.c',
   'module_kernel.c',

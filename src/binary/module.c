@@ -174,6 +174,11 @@ bool module_set_identify_file(struct module_set *set, const char *path, const st
 	return true;
 }
 
+void module_set_hold_warnings(struct module_set *set)
+{
+	set->search.settings.quiet = true;
+}
+
 size_t module_set_count(const struct module_set *set)
 {
 	return set->modules.count;

@@ -131,6 +131,7 @@ enum module_state {
 	MODULE_FOREIGN,
 	// The kernel does not show this user its addresses.
 	MODULE_HIDDEN,
+	MODULE_STATES,
 };
 
 struct module_condition {
@@ -148,6 +149,8 @@ struct module_set *module_set_create(const struct symbol_settings *settings,
 void module_set_destroy(struct module_set *set);
 // The one module with this identity, which is copied. Opens nothing. For one thread at a time.
 struct module *module_set_intern(struct module_set *set, const struct module_identity *identity);
+// From now on faults are only noted, for someone who will tell of them together.
+void module_set_hold_warnings(struct module_set *set);
 size_t module_set_count(const struct module_set *set);
 struct module *module_set_get(const struct module_set *set, size_t index);
 

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <stdio.h>
 
+#include "analysis/profile/checkup.h"
 #include "capture/record/recorder.h"
 #include "cmd/command.h"
 #include "cmd/record_options.h"
+#include "pipeline/health/advice.h"
 
+// This many samples give any share to within about one percentage point.
+#define ENOUGH_TO_JUDGE 10000
 #define BYTES_PER_MB (1024.0 * 1024.0)
 
 static void report_losses(const struct record_totals *totals)
@@ -21,11 +25,30 @@ static void report_losses(const struct record_totals *totals)
 			"%" PRIu64
 			" of them described tasks and mappings, so some names may be missing or wrong.",
 			totals->descriptions_lost);
-	if (totals->throttles)
-		warning_report(
-			"the kernel paused sampling %" PRIu64
-			" times. Sample less often, or raise kernel.perf_event_max_sample_rate.",
-			totals->throttles);
+}
+
+// The finished file is read as report would read it, so that the two agree.
+static void report_health(const struct recorder_result *result)
+{
+	const struct record_totals *totals = &result->totals;
+	struct session_settings settings = { .input = result->output_name };
+	AUTO_SESSION *session = NULL;
+
+	if (!result->can_be_reopened || totals->samples <= TOLERATED_SAMPLES) {
+		if (totals->throttles)
+			warning_report("the kernel paused sampling %" PRIu64
+				       " times.\n" THROTTLING_FIX,
+				       totals->throttles);
+		return;
+	}
+	struct error *error = session_open(&settings, &session) ?:
+				      checkup_run(session, totals->samples / ENOUGH_TO_JUDGE);
+
+	if (error)
+		warning_report("the recording could not be read back: %s", error->message);
+	else
+		health_advise(session);
+	error_destroy(error);
 }
 
 static void report_result(const struct recorder_settings *settings,
@@ -41,6 +64,7 @@ static void report_result(const struct recorder_settings *settings,
 	fprintf(stderr, "[ perch record: Woken up %" PRIu64 " times to write data ]\n",
 		totals->wakeups);
 	report_losses(totals);
+	report_health(result);
 	text_append_name(&summary, result->output_name, 0);
 	text_printf(&summary, "%s (%" PRIu64 " samples)",
 		    settings->rotation.stamps_names ? ".<timestamp>" : "", totals->samples);

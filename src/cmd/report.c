@@ -3,6 +3,7 @@
 #include "cmd/report_options.h"
 #include "view/dump.h"
 #include "view/header.h"
+#include "view/health.h"
 #include "view/record_counts.h"
 #include "view/task_list.h"
 
@@ -54,6 +55,8 @@ static struct error *show(struct report *report, struct output *output)
 		return NULL;
 	if (options->dumps_records)
 		return dump_show(session, output);
+	if (options->shows_health)
+		return health_show(session, output);
 	if (options->shows_counts)
 		return record_counts_show(session, output);
 	if (options->shows_tasks || options->shows_mappings)

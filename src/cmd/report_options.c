@@ -69,6 +69,8 @@ const struct option_spec report_option_table[] = {
 	OPT_FLAG(0, "header-only", shows_header_only, "show only the header"),
 	OPT_FLAG('I', "show-info", shows_full_header,
 		 "add the topology and the caches to the header"),
+	OPT_FLAG(0, "health", shows_health,
+		 "show what is lost, unnamed or cut short, by binary, instead"),
 	OPT_FLAG(0, "stats", shows_counts, "count the records of each type instead"),
 	OPT_FLAG(0, "tasks", shows_tasks, "list the threads instead"),
 	OPT_FLAG(0, "mmaps", shows_mappings, "list the threads and their mappings instead"),

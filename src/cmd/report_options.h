@@ -15,6 +15,7 @@ struct report_options {
 	bool shows_header_only;
 	bool shows_full_header;
 	bool shows_counts;
+	bool shows_health;
 	bool shows_tasks;
 	bool shows_mappings;
 	bool dumps_records;

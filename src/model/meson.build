@@ -4,6 +4,7 @@ sources += files(
   'kernel_namer.c',
   'machine.c',
   'resolver.c',
+  'stack_reach.c',
   'task.c',
   'unwound_sample.c',
 )

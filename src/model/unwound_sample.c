@@ -13,26 +13,24 @@ void attr_mark_unwound(struct perf_event_attr *attr)
 	attr->exclude_callchain_user = false;
 }
 
-static enum unwind_end append_frames(struct text *out, struct resolver *resolver,
-				     const struct task *task, const struct perf_event_attr *attr,
-				     const struct sample *sample, size_t limit)
+static void append_frames(struct text *out, struct resolver *resolver, const struct task *task,
+			  const struct perf_event_attr *attr, const struct sample *sample,
+			  size_t limit)
 {
 	if (!sample->user_registers.values.count)
-		return UNWIND_ROOTED;
+		return;
 	struct unwind_result result = resolver_unwind(resolver, task, attr, sample, limit);
 
 	if (result.count)
 		record_put(out, u64, PERF_CONTEXT_USER);
 	for (size_t i = 0; i < result.count; i++)
 		record_put(out, u64, resolver->unwound_addresses[i] + (i > 0));
-	return result.end;
 }
 
-enum unwind_end unwound_chain_append(struct text *out, struct resolver *resolver,
-				     const struct task *task, const struct perf_event_attr *attr,
-				     const struct sample *sample)
+void unwound_chain_append(struct text *out, struct resolver *resolver, const struct task *task,
+			  const struct perf_event_attr *attr, const struct sample *sample)
 {
-	return append_frames(out, resolver, task, attr, sample, MOST_FRAMES);
+	append_frames(out, resolver, task, attr, sample, MOST_FRAMES);
 }
 
 static void append_between(struct text *out, const u8 *start, const u8 *end)
@@ -70,9 +68,8 @@ static size_t count_kernel_entries(struct words chain)
 	return count;
 }
 
-enum unwind_end unwound_sample_append(struct text *out, struct resolver *resolver,
-				      const struct task *task, const struct record *record,
-				      const struct sample *sample)
+void unwound_sample_append(struct text *out, struct resolver *resolver, const struct task *task,
+			   const struct record *record, const struct sample *sample)
 {
 	const u8 *chain = sample->callchain.data, *registers = registers_field_start(sample);
 	size_t kept_size = record->size - (stack_field_end(sample) - registers);
@@ -82,15 +79,14 @@ enum unwind_end unwound_sample_append(struct text *out, struct resolver *resolve
 
 	append_between(out, record->data,
 		       chain + count_kernel_entries(sample->callchain) * sizeof(u64));
-	enum unwind_end end = append_frames(out, resolver, task, &record->event->attr, sample,
-					    MIN(room, (size_t)MOST_FRAMES));
+	append_frames(out, resolver, task, &record->event->attr, sample,
+		      MIN(room, (size_t)MOST_FRAMES));
 	u64 count = (out->size - chain_start) / sizeof(u64);
 
 	memcpy(out->data + chain_start - sizeof(count), &count, sizeof(count));
 	append_between(out, chain + sample->callchain.count * sizeof(u64), registers);
 	append_between(out, stack_field_end(sample), record->data + record->size);
 	record_end(out, start);
-	return end;
 }
 
 void trimmed_sample_append(struct text *out, const struct record *record,

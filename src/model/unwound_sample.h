@@ -16,16 +16,14 @@ static inline bool attr_copies_stacks(const struct perf_event_attr *attr)
 void attr_mark_unwound(struct perf_event_attr *attr);
 
 // Appends PERF_CONTEXT_USER and the user frames as the kernel lists them: the program counter,
-// then return addresses. A sample without user registers adds nothing, and counts as rooted.
-enum unwind_end unwound_chain_append(struct text *out, struct resolver *resolver,
-				     const struct task *task, const struct perf_event_attr *attr,
-				     const struct sample *sample);
+// then return addresses. A sample without user registers adds nothing.
+void unwound_chain_append(struct text *out, struct resolver *resolver, const struct task *task,
+			  const struct perf_event_attr *attr, const struct sample *sample);
 
 // Appends the rewritten record. `record` is a sample in the host's byte order whose event copies
 // stacks, and `sample` is what it decodes to.
-enum unwind_end unwound_sample_append(struct text *out, struct resolver *resolver,
-				      const struct task *task, const struct record *record,
-				      const struct sample *sample);
+void unwound_sample_append(struct text *out, struct resolver *resolver, const struct task *task,
+			   const struct record *record, const struct sample *sample);
 
 // Appends the same record without the part of its stack copy that the kernel left empty.
 void trimmed_sample_append(struct text *out, const struct record *record,

@@ -118,6 +118,16 @@ struct error *lost_record_decode(const struct record *record, struct lost_record
 	return record_check_body(record, &body);
 }
 
+struct error *throttle_record_decode(const struct record *record, struct throttle_record *out)
+{
+	struct cursor body = record_body(record);
+
+	out->time = cursor_u64(&body);
+	out->id = cursor_u64(&body);
+	out->stream_id = cursor_u64(&body);
+	return record_check_body(record, &body);
+}
+
 struct error *deferred_callchain_record_decode(const struct record *record,
 					       struct deferred_callchain_record *out)
 {

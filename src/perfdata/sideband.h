@@ -65,6 +65,13 @@ struct lost_record {
 	u64 count;
 };
 
+// PERF_RECORD_THROTTLE or PERF_RECORD_UNTHROTTLE.
+struct throttle_record {
+	u64 time;
+	u64 id;
+	u64 stream_id;
+};
+
 struct deferred_callchain_record {
 	u64 cookie;
 	struct words callchain;
@@ -80,6 +87,8 @@ struct error *namespaces_record_decode(const struct record *record, struct names
 struct error *cgroup_record_decode(const struct record *record, struct cgroup_record *out)
 	MUST_CHECK;
 struct error *lost_record_decode(const struct record *record, struct lost_record *out) MUST_CHECK;
+struct error *throttle_record_decode(const struct record *record, struct throttle_record *out)
+	MUST_CHECK;
 struct error *deferred_callchain_record_decode(const struct record *record,
 					       struct deferred_callchain_record *out) MUST_CHECK;
 

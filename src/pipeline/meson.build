@@ -7,4 +7,7 @@ sources += files(
   'pipeline.c',
   'session.c',
   'time_ranges.c',
+  'health/advice.c',
+  'health/health.c',
+  'health/throttling.c',
 )

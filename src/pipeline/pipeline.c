@@ -181,6 +181,8 @@ static struct error *count_anomalies(struct anomalies *anomalies, const struct r
 		*(record->type == PERF_RECORD_LOST ? &anomalies->lost_records :
 						     &anomalies->lost_samples) += lost.count;
 	}
+	if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_UNTHROTTLE)
+		TRY(throttling_apply(&anomalies->throttling, record));
 	anomalies->has_aux_data |= record->type == RECORD_AUXTRACE;
 	anomalies->unknown_records += !record_type_is_known(record->type);
 	return NULL;

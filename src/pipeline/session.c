@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
+#include "pipeline/health/advice.h"
 #include "pipeline/live.h"
 
 static const char *default_input(void)
@@ -115,6 +116,8 @@ void session_close(struct session *session)
 	for (unsigned i = 0; i < session->jobs; i++)
 		resolver_deinit(&session->workers[i].resolver);
 	free(session->workers);
+	health_deinit(&session->health);
+	throttling_deinit(&session->anomalies.throttling);
 	filter_deinit(&session->filter);
 	machine_deinit(&session->machine);
 	module_set_destroy(session->modules);
@@ -159,7 +162,7 @@ void session_preload_kernel(struct session *session)
 void session_warn(const struct session *session)
 {
 	const struct anomalies *anomalies = &session->anomalies;
-	u64 lost = MAX(anomalies->lost_records, anomalies->lost_samples);
+	u64 lost = anomalies_lost(anomalies);
 
 	recording_warn_if_incomplete(session->recording);
 	if (lost)
@@ -179,6 +182,7 @@ void session_warn(const struct session *session)
 			       anomalies->unknown_samples);
 	if (session->quiet)
 		return;
+	health_advise(session);
 	if (anomalies->unknown_records)
 		warning_report("%" PRIu64 " records of unknown types were skipped.",
 			       anomalies->unknown_records);

@@ -8,6 +8,8 @@
 #include "model/machine.h"
 #include "model/resolver.h"
 #include "pipeline/filter.h"
+#include "pipeline/health/health.h"
+#include "pipeline/health/throttling.h"
 
 #define MOST_JOBS 256
 
@@ -43,7 +45,13 @@ struct anomalies {
 	u64 unknown_samples;
 	u64 unknown_records;
 	bool has_aux_data;
+	struct throttling throttling;
 };
+
+static inline u64 anomalies_lost(const struct anomalies *anomalies)
+{
+	return MAX(anomalies->lost_records, anomalies->lost_samples);
+}
 
 struct session {
 	struct recording *recording;
@@ -60,6 +68,8 @@ struct session {
 	// Counted by the pipeline, before any filter.
 	u64 sample_count;
 	struct anomalies anomalies;
+	// Filled in by a profile.
+	struct health health;
 	// How far the pipeline has got, for other threads to show. A total of zero is unknown.
 	_Atomic u64 bytes_done;
 	_Atomic u64 bytes_total;
@@ -84,7 +94,8 @@ void session_close(struct session *session);
 
 // Starts loading the kernel's symbols on a thread of their own, once, if they may be needed.
 void session_preload_kernel(struct session *session);
-// After the pipeline has run: warns of a cut or unfinished file, lost records and the like.
+// After the pipeline has run: warns of a cut or unfinished file, lost records, poor health
+// and the like.
 void session_warn(const struct session *session);
 
 static inline void session_close_pointee(struct session **session)

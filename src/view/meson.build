@@ -4,6 +4,7 @@ sources += files(
   'dump.c',
   'evlist.c',
   'header.c',
+  'health.c',
   'record_counts.c',
   'record_format.c',
   'task_list.c',

@@ -93,12 +93,12 @@ static struct error *format_task(const struct record *record, struct text *out)
 
 static struct error *format_throttle(const struct record *record, struct text *out)
 {
-	struct cursor body = record_body(record);
-	u64 time = cursor_u64(&body), id = cursor_u64(&body), stream_id = cursor_u64(&body);
+	struct throttle_record throttle;
 
-	text_printf(out, " time: %" PRIu64 " id: %" PRIu64 " stream_id: %" PRIu64 "\n", time, id,
-		    stream_id);
-	return record_check_body(record, &body);
+	TRY(throttle_record_decode(record, &throttle));
+	text_printf(out, " time: %" PRIu64 " id: %" PRIu64 " stream_id: %" PRIu64 "\n",
+		    throttle.time, throttle.id, throttle.stream_id);
+	return NULL;
 }
 
 static struct error *format_read(const struct record *record, struct text *out)

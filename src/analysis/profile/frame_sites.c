@@ -101,9 +101,8 @@ static void add_frame(struct frame_sites *named, struct place_table *places,
 {
 	const struct profile_settings *settings = places->settings;
 	struct named_frame frame = { .symbol = names->symbol,
-				     .offset = names->frame->offset,
-				     .first_site = named->site_lists.count,
-				     .cpumode = names->frame->cpumode };
+				     .frame = *names->frame,
+				     .first_site = named->site_lists.count };
 
 	for (size_t role = 0; role < (settings->counts_branches ? PLACE_ROLES : 1); role++)
 		frame.places[role] = add_place(places, names, WHOLE_FRAME, settings->facts[role]);

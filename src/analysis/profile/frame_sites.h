@@ -8,14 +8,13 @@
 struct named_frame {
 	// NULL if it has none, or if functions are of no interest.
 	const struct symbol *symbol;
-	u64 offset;
+	struct frame frame;
 	// The place of a sample that was taken here, and of a branch from here and to here.
 	u32 places[PLACE_ROLES];
 	// In a stack, the frame is these sites of `site_lists`: itself, then what was inlined in
 	// it.
 	u32 first_site;
 	u32 site_count;
-	u8 cpumode;
 };
 
 struct frame_sites {

@@ -17,7 +17,7 @@ struct frame_names frame_look_up(const struct frame *frame, u32 facts, bool with
 
 	if (!frame->module)
 		return names;
-	if (facts & (FACT_FUNCTION | FACT_OFFSET | FACT_SYMBOL_SIZE | FACT_SOURCE_LINE))
+	if (facts & FACTS_OF_SYMBOL)
 		names.symbol = frame_symbol(frame);
 	with_inlines &= names.symbol != NULL;
 	if (with_inlines || facts & source_facts)

@@ -2,7 +2,7 @@
 #include "analysis/profile/profile.h"
 
 #include "analysis/profile/call_tree.h"
-#include "analysis/profile/frame_sites.h"
+#include "analysis/profile/checkup.h"
 
 // One worker's tally on its way into the profile.
 struct merger {
@@ -11,6 +11,8 @@ struct merger {
 	unsigned worker;
 	// For each of the tally's nodes, the profile's node and its root.
 	struct pair *nodes;
+	struct checkup *checkup;
+	struct outer_stack *outer_stacks;
 };
 
 static size_t group_size(const struct profile *profile, const struct recorded_event *event,
@@ -115,6 +117,8 @@ static void merge_nodes(struct merger *merger, const struct tally *tally)
 		*merged = merger->nodes[own->first];
 
 		merged->first = descend(merger, merged->first, frame);
+		merger->outer_stacks[own - tally->nodes.items] =
+			checkup_extend(merger->checkup, merger->outer_stacks[own->first], frame);
 	}
 }
 
@@ -145,27 +149,38 @@ static u32 merge_bucket(struct merger *merger, struct pair bucket, struct weight
 	measures[MEASURE_PERIOD] += weight.period;
 	measures[MEASURE_SAMPLES] += weight.samples;
 	if (profile->settings->splits_by_cpumode)
-		add_by_cpumode(measures, frame->cpumode, weight.period);
+		add_by_cpumode(measures, frame->frame.cpumode, weight.period);
 	if (profile->settings->counts_addresses && frame->symbol)
-		address_counts_add(&profile->addresses, frame->symbol, frame->offset, root.second,
-				   weight);
+		address_counts_add(&profile->addresses, frame->symbol, frame->frame.offset,
+				   root.second, weight);
 
 	u32 node = node_and_root.first;
+	struct outer_stack stack = merger->outer_stacks[bucket.first];
 
-	if (bucket.second & FRAME_ENDS_STACK)
+	if (bucket.second & FRAME_ENDS_STACK) {
 		node = descend(merger, node, frame);
+		stack = checkup_extend(merger->checkup, stack, frame);
+	}
+	checkup_add(merger->checkup, frame, stack, weight.samples);
 	u32 ending = pair_table_add(&profile->ending_keys, node, row);
 
 	vector_extend_to(&profile->endings, ending + 1);
 	weight_add(&profile->endings.items[ending].weight, weight);
+	if (stack_reach_is_cut(stack.reach)) {
+		vector_extend_to(&profile->cut_endings, ending + 1);
+		profile->cut_endings.items[ending] = true;
+	}
 	return ending;
 }
 
-static void merge_tally(struct profile *profile, const struct frame_sites *frames, unsigned worker,
+static void merge_tally(struct profile *profile, struct checkup *checkup, unsigned worker,
 			const struct tally *tally)
 {
 	struct merger merger = { .profile = profile,
-				 .frames = frames,
+				 .frames = checkup->frames,
+				 .checkup = checkup,
+				 .outer_stacks =
+					 xcalloc(tally->nodes.count, sizeof(struct outer_stack)),
 				 .worker = worker,
 				 .nodes = xcalloc(tally->nodes.count, sizeof(struct pair)) };
 
@@ -178,13 +193,30 @@ static void merge_tally(struct profile *profile, const struct frame_sites *frame
 		endings[bucket] = merge_bucket(&merger, tally->buckets.items[bucket],
 					       tally->weights.items[bucket]);
 	timeline_merge(&profile->timeline, &tally->timeline, endings);
+	free(merger.outer_stacks);
 	free(merger.nodes);
+}
+
+// Frees each tally as soon as it can.
+static void absorb(struct profile *profile, struct tally *tallies)
+{
+	struct session *session = profile->session;
+	struct frame_sites frames;
+	struct checkup checkup;
+
+	frame_sites_init(&frames, session, &profile->places, &profile->sites);
+	checkup_begin(&checkup, session, profile->settings, &frames);
+	for (unsigned worker = 0; worker < session->jobs; worker++) {
+		merge_tally(profile, &checkup, worker, &tallies[worker]);
+		tally_deinit(&tallies[worker]);
+	}
+	checkup_end(&checkup);
+	frame_sites_deinit(&frames);
 }
 
 struct error *profile_init(struct profile *profile, struct session *session,
 			   const struct profile_settings *settings)
 {
-	struct frame_sites frames = { 0 };
 	AUTO_FREE struct tally *tallies = NULL;
 
 	*profile = (struct profile){
@@ -196,16 +228,15 @@ struct error *profile_init(struct profile *profile, struct session *session,
 	make_tables(profile);
 	// A thread is shown with the name that it last had.
 	session->machine.tasks.keeps_exited = settings->facts[PLACE_SAMPLED] & FACT_TID;
+	if (profile_names_frames(settings))
+		module_set_hold_warnings(session->modules);
 	struct error *error = tally_session(session, settings, &tallies);
 
 	if (!error)
-		frame_sites_init(&frames, session, &profile->places, &profile->sites);
-	for (unsigned worker = 0; worker < session->jobs; worker++) {
-		if (!error)
-			merge_tally(profile, &frames, worker, &tallies[worker]);
-		tally_deinit(&tallies[worker]);
-	}
-	frame_sites_deinit(&frames);
+		absorb(profile, tallies);
+	else
+		for (unsigned worker = 0; worker < session->jobs; worker++)
+			tally_deinit(&tallies[worker]);
 	if (!error && profile_keeps_stacks(settings))
 		call_tree_build(profile);
 	return error;
@@ -230,5 +261,6 @@ void profile_deinit(struct profile *profile)
 	free(profile->nodes);
 	pair_table_deinit(&profile->ending_keys);
 	vector_deinit(&profile->endings);
+	vector_deinit(&profile->cut_endings);
 	timeline_deinit(&profile->timeline);
 }

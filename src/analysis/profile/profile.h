@@ -91,6 +91,8 @@ struct profile {
 	// (node, row)
 	struct pair_table ending_keys;
 	VECTOR(struct ending) endings;
+	// See profile_ending_is_cut().
+	VECTOR(bool) cut_endings;
 	// Of the endings; empty without `keeps_timeline`.
 	struct timeline timeline;
 };
@@ -113,6 +115,12 @@ static inline const struct circumstances *profile_circumstances(const struct pro
 static inline const struct place *profile_place(const struct profile *profile, u32 row)
 {
 	return place_table_get(&profile->places, profile->row_keys.items[row].second);
+}
+
+// Whether the ending's stack stops short of the start of its thread.
+static inline bool profile_ending_is_cut(const struct profile *profile, u32 ending)
+{
+	return ending < profile->cut_endings.count && profile->cut_endings.items[ending];
 }
 
 // An event's measures within a row of its table.

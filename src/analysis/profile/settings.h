@@ -45,6 +45,7 @@ enum fact {
 
 #define FACTS_OF_TASK (FACT_COMM | FACT_PID | FACT_TID | FACT_NAMESPACE)
 #define FACTS_OF_SAMPLE (FACT_MODULE - 1)
+#define FACTS_OF_SYMBOL (FACT_FUNCTION | FACT_OFFSET | FACT_SYMBOL_SIZE | FACT_SOURCE_LINE)
 #define FACTS_OF_BRANCH \
 	(FACT_MISPREDICTED | FACT_IN_TRANSACTION | FACT_ABORTED | FACT_BRANCH_CYCLES)
 
@@ -91,6 +92,8 @@ struct profile_settings {
 	u32 max_stack;
 
 	struct time_choice time;
+	// If above one, only about one sample in this many is counted.
+	u32 thinning;
 	// CHOICE_YES groups all the events of a recording that has no groups.
 	enum choice groups_events;
 	// Percentages are of the samples that pass the filters, rather than of all.
@@ -106,6 +109,15 @@ struct profile_settings {
 	// The functions whose callees are forgotten, or NULL.
 	const regex_t *opaque_functions;
 };
+
+// Whether every frame's symbol is looked up.
+static inline bool profile_names_frames(const struct profile_settings *settings)
+{
+	u32 facts = settings->facts[PLACE_SAMPLED] | settings->facts[PLACE_BRANCH_FROM] |
+		    settings->facts[PLACE_BRANCH_TO];
+
+	return facts & FACTS_OF_SYMBOL || settings->wants_graphs;
+}
 
 static inline bool profile_keeps_stacks(const struct profile_settings *settings)
 {

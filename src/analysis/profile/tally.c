@@ -19,6 +19,7 @@ struct tally_job {
 	bool judges_samples;
 	bool trims_stacks;
 	bool task_decides_circumstances;
+	u64 seen_count;
 };
 
 // One sample on its way into a worker's tally.
@@ -277,8 +278,12 @@ static struct error *tally_batch(void *context, struct worker *worker, struct ba
 
 static bool choose_owner(void *context, struct item *item)
 {
-	const struct tally_job *job = context;
+	struct tally_job *job = context;
+	u32 thinning = job->settings->thinning;
 
+	// A hash keeps step with neither the events nor the threads.
+	if (thinning > 1 && hash_u64(++job->seen_count) % thinning)
+		return false;
 	item->event = time_choice_owner(&job->settings->time, item->event);
 	return item->event;
 }
@@ -309,13 +314,15 @@ struct error *tally_session(struct session *session, const struct profile_settin
 			xcalloc_aligned(session->recording->events.count, sizeof(struct weight));
 	}
 	struct error *error = pipeline_run(
-		session, &(struct consumer){
-				 .context = &job,
-				 .wants_symbols = facts & FACT_FUNCTION || settings->wants_graphs,
-				 .progress_label = "Reading samples",
-				 .sequence = settings->time.kind ? choose_owner : NULL,
-				 .work = tally_batch,
-			 });
+		session,
+		&(struct consumer){
+			.context = &job,
+			.wants_symbols = facts & FACT_FUNCTION || settings->wants_graphs,
+			.progress_label = "Reading samples",
+			.sequence =
+				settings->time.kind || settings->thinning > 1 ? choose_owner : NULL,
+			.work = tally_batch,
+		});
 	for (unsigned i = 0; i < session->jobs; i++) {
 		pair_table_drop_index(&job.tallies[i].nodes);
 		pair_table_drop_index(&job.tallies[i].buckets);

@@ -337,6 +337,8 @@ struct error *recorder_close(struct recorder *recorder, struct recorder_result *
 	struct record_files *files = &recorder->files;
 	struct error *error = crew_stop(&recorder->crew);
 
+	result->can_be_reopened =
+		files->current->destination.path && !recorder->settings->rotation.stamps_names;
 	result->output_name = files->current->destination.name;
 	error = error_first(error, record_files_close(files));
 	if (recorder->is_listening) {

@@ -10,6 +10,8 @@ struct recorder;
 
 struct recorder_result {
 	const char *output_name;
+	// The recording is one file or directory, which has that name.
+	bool can_be_reopened;
 	struct record_totals totals;
 	bool has_reached_size_limit;
 	// The workload's, or else as a shell gives it for the signal that stopped the recording.

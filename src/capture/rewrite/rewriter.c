@@ -6,10 +6,6 @@
 #include "capture/rewrite/off_cpu.h"
 #include "model/unwound_sample.h"
 
-// Some stacks are always incomplete: those of a task that is halfway through exec or exit.
-#define TOLERATED_PERCENT 5
-#define TOLERATED_STACKS 20
-
 struct rewriter {
 	const struct event_list *requested;
 	// The same events, as the kernel writes them.
@@ -19,8 +15,6 @@ struct rewriter {
 	// Its `event` is NULL if off-CPU time is not recorded.
 	struct off_cpu off_cpu;
 	struct text ready;
-	u64 stack_count;
-	u64 stacks_by_end[UNWIND_TOO_DEEP + 1];
 };
 
 static bool is_rewritten(const struct event *event)
@@ -150,9 +144,7 @@ static void unwind(struct rewriter *rewriter, const struct record *record,
 	// last.
 	for (size_t offset = 0; offset < sample->user_stack.size; offset += CACHE_LINE)
 		__builtin_prefetch(sample->user_stack.data + offset);
-	rewriter->stacks_by_end[unwound_sample_append(&rewriter->ready, &live->resolver, task,
-						      record, sample)]++;
-	rewriter->stack_count++;
+	unwound_sample_append(&rewriter->ready, &live->resolver, task, record, sample);
 }
 
 static void rewrite(void *context, const struct recorded_event *event, u64 time,
@@ -211,19 +203,5 @@ int rewriter_patience(const struct rewriter *rewriter)
 
 void rewriter_warn(const struct rewriter *rewriter)
 {
-	static const char *const causes[ARRAY_SIZE(rewriter->stacks_by_end)] = {
-		[UNWIND_STACK_CUT] = "they are deeper than the copy that the kernel takes",
-		[UNWIND_NO_RULE] = "they reach code with neither unwind tables nor frame pointers",
-		[UNWIND_TOO_DEEP] = "they have more frames than fit in a sample",
-	};
-
-	for (size_t end = 0; end < ARRAY_SIZE(causes); end++) {
-		u64 count = rewriter->stacks_by_end[end];
-
-		if (causes[end] && count > TOLERATED_STACKS &&
-		    100 * count > TOLERATED_PERCENT * rewriter->stack_count)
-			warning_report("%.1f%% of the stacks lack their outer frames: %s.",
-				       100.0 * count / rewriter->stack_count, causes[end]);
-	}
 	off_cpu_warn(&rewriter->off_cpu);
 }

@@ -33,5 +33,5 @@ void rewriter_note_enabled(struct rewriter *rewriter, bool is_enabled);
 // The longest that the next pass over the rings should wait, in milliseconds.
 int rewriter_patience(const struct rewriter *rewriter);
 
-// Warns if many stacks were incomplete or approximate.
+// Warns if many off-CPU stacks were missing or approximate.
 void rewriter_warn(const struct rewriter *rewriter);

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "pipeline/health/throttling.h"
+
+#include "perfdata/sideband.h"
+
+// A pause ends at the CPU's next tick, and kernels tick at least 100 times a second. One that
+// seems longer is mostly time in which the task did not run.
+#define LONGEST_PAUSE_NS (10 * NSEC_PER_MSEC)
+
+// Zero if it depends on what the program does.
+static double samples_per_nanosecond(const struct perf_event_attr *attr)
+{
+	bool is_clock =
+		attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
+
+	if (attr->freq)
+		return (double)attr->sample_freq / NSEC_PER_SEC;
+	return is_clock && attr->sample_period ? 1.0 / (double)attr->sample_period : 0;
+}
+
+struct error *throttling_apply(struct throttling *throttling, const struct record *record)
+{
+	struct throttle_record change;
+
+	TRY(throttle_record_decode(record, &change));
+	if (record->type == PERF_RECORD_THROTTLE) {
+		throttling->pause_count++;
+		map_claim(&throttling->paused_at, change.stream_id)->value = change.time ?: 1;
+		return NULL;
+	}
+	uintptr_t paused_at = map_get(&throttling->paused_at, change.stream_id);
+	uintptr_t length = (uintptr_t)change.time - paused_at;
+
+	if (!paused_at)
+		return NULL;
+	map_remove(&throttling->paused_at, change.stream_id);
+	if (record->event && length <= LONGEST_PAUSE_NS)
+		throttling->missed_samples +=
+			(double)length * samples_per_nanosecond(&record->event->attr);
+	return NULL;
+}
+
+void throttling_deinit(struct throttling *throttling)
+{
+	map_deinit(&throttling->paused_at);
+}
