@@ -4,6 +4,8 @@ sources += files(
   'inject/id_table.c',
   'inject/inject.c',
   'inject/sched_stat.c',
+  'live/fading.c',
+  'live/live_profile.c',
   'moving/binary_list.c',
   'moving/module_usage.c',
   'moving/pack.c',

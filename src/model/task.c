@@ -141,6 +141,9 @@ void task_table_rename(struct task_table *table, struct thread *thread, const ch
 {
 	thread->comm = interner_add_string(&table->comms, comm);
 	thread->has_comm = true;
+	// A thread that calls exec lives on with the id of its leader, whose exit has been
+	// recorded.
+	thread->exit_number = 0;
 }
 
 void task_table_fork(struct task_table *table, struct thread *parent, s32 pid, s32 tid,
@@ -164,24 +167,51 @@ void task_table_fork(struct task_table *table, struct thread *parent, s32 pid, s
 	}
 }
 
+static bool may_be_forgotten(const struct task_table *table, const struct thread *thread)
+{
+	if (!thread->exit_number || thread->exit_number + EXITED_THREADS_KEPT > table->exit_count)
+		return false;
+	// A leader that has exited is still how new threads find the mappings of its process.
+	return thread->pid != thread->tid || thread->process->references == 1;
+}
+
 void task_table_exit(struct task_table *table, s32 tid)
 {
 	struct thread *thread = find_thread(table, tid);
 
-	if (!thread || thread->exit_number || table->keeps_exited)
+	if (!thread || thread->exit_number)
 		return;
 	thread->exit_number = ++table->exit_count;
+	if (table->keeps_exited)
+		return;
 
 	s32 *slot = &table->exited[table->exit_count % EXITED_THREADS_KEPT];
 	struct thread *oldest = find_thread(table, *slot);
 
 	*slot = tid;
-	if (!oldest || !oldest->exit_number ||
-	    oldest->exit_number + EXITED_THREADS_KEPT != table->exit_count)
-		return;
-	// A leader that has exited is still how new threads find the mappings of its process.
-	if (oldest->pid != oldest->tid || oldest->process->references == 1)
+	if (oldest && may_be_forgotten(table, oldest))
 		remove_thread(table, oldest);
+}
+
+void task_table_sweep(struct task_table *table, const struct map *kept, struct interner *old_names)
+{
+	struct map threads = { 0 };
+
+	*old_names = table->comms;
+	table->comms = (struct interner){ 0 };
+	map_for_each(entry, &table->threads) {
+		struct thread *thread = entry->pointer;
+
+		if (may_be_forgotten(table, thread) && !map_get(kept, entry->key)) {
+			thread_destroy(table, thread);
+			continue;
+		}
+		thread->comm = interner_add_string(&table->comms, thread->comm);
+		retire_version(table, thread);
+		map_claim(&threads, entry->key)->pointer = thread;
+	}
+	map_deinit(&table->threads);
+	table->threads = threads;
 }
 
 void task_list_clear(struct task_list *list)

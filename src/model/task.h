@@ -82,6 +82,10 @@ void task_table_rename(struct task_table *table, struct thread *thread, const ch
 void task_table_fork(struct task_table *table, struct thread *parent, s32 pid, s32 tid,
 		     bool inherits_mappings);
 void task_table_exit(struct task_table *table, s32 tid);
+// For a table that lives indefinitely: removes the threads that exited long ago, unless `kept` has
+// their tids, and lets go of the names that no thread has now. All the names that were given out so
+// far move to `old_names`, for the caller to free.
+void task_table_sweep(struct task_table *table, const struct map *kept, struct interner *old_names);
 // Call after changing `process->space`.
 void task_table_touch(struct task_table *table, struct process *process);
 

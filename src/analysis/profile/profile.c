@@ -214,10 +214,9 @@ static void absorb(struct profile *profile, struct tally *tallies)
 	frame_sites_deinit(&frames);
 }
 
-struct error *profile_init(struct profile *profile, struct session *session,
-			   const struct profile_settings *settings)
+void profile_init_from_tallies(struct profile *profile, struct session *session,
+			       const struct profile_settings *settings, struct tally *tallies)
 {
-	AUTO_FREE struct tally *tallies = NULL;
 
 	*profile = (struct profile){
 		.session = session,
@@ -226,19 +225,24 @@ struct error *profile_init(struct profile *profile, struct session *session,
 		.measure_count = settings->splits_by_cpumode ? MEASURES : MEASURE_KERNEL,
 	};
 	make_tables(profile);
-	// A thread is shown with the name that it last had.
-	session->machine.tasks.keeps_exited = settings->facts[PLACE_SAMPLED] & FACT_TID;
-	if (profile_names_frames(settings))
-		module_set_hold_warnings(session->modules);
-	struct error *error = tally_session(session, settings, &tallies);
-
-	if (!error)
-		absorb(profile, tallies);
-	else
-		for (unsigned worker = 0; worker < session->jobs; worker++)
-			tally_deinit(&tallies[worker]);
-	if (!error && profile_keeps_stacks(settings))
+	absorb(profile, tallies);
+	if (profile_keeps_stacks(settings))
 		call_tree_build(profile);
+}
+
+struct error *profile_init(struct profile *profile, struct session *session,
+			   const struct profile_settings *settings)
+{
+	AUTO_FREE struct tally *tallies = NULL;
+	struct error *error = tally_session(session, settings, NULL, &tallies);
+
+	if (!error) {
+		profile_init_from_tallies(profile, session, settings, tallies);
+		return NULL;
+	}
+	*profile = (struct profile){ 0 };
+	for (unsigned worker = 0; worker < session->jobs; worker++)
+		tally_deinit(&tallies[worker]);
 	return error;
 }
 

@@ -101,6 +101,9 @@ struct profile {
 // session and settings must outlive it.
 struct error *profile_init(struct profile *profile, struct session *session,
 			   const struct profile_settings *settings) MUST_CHECK;
+// The part that follows the pipeline. It uses up the workers' tallies and their frames.
+void profile_init_from_tallies(struct profile *profile, struct session *session,
+			       const struct profile_settings *settings, struct tally *tallies);
 void profile_deinit(struct profile *profile);
 
 // Finds or adds a row.

@@ -13,6 +13,7 @@ enum verdict {
 struct tally_job {
 	struct session *session;
 	const struct profile_settings *settings;
+	const struct tally_watcher *watcher;
 	struct tally *tallies;
 	bool needs_stacks;
 	// Symbols decide which samples count, or what their stacks are.
@@ -285,17 +286,26 @@ static bool choose_owner(void *context, struct item *item)
 	if (thinning > 1 && hash_u64(++job->seen_count) % thinning)
 		return false;
 	item->event = time_choice_owner(&job->settings->time, item->event);
-	return item->event;
+	return item->event &&
+	       (!job->watcher || job->watcher->sequence(job->watcher->context, item));
+}
+
+static struct error *tell_watcher(void *context)
+{
+	const struct tally_job *job = context;
+
+	return job->watcher->tick(job->watcher->context);
 }
 
 struct error *tally_session(struct session *session, const struct profile_settings *settings,
-			    struct tally **tallies)
+			    const struct tally_watcher *watcher, struct tally **tallies)
 {
 	const struct filter *filter = &session->filter;
 	u32 facts = settings->facts[PLACE_SAMPLED];
 	struct tally_job job = {
 		.session = session,
 		.settings = settings,
+		.watcher = watcher,
 		.tallies = *tallies = xcalloc_aligned(session->jobs, sizeof(**tallies)),
 		.trims_stacks = settings->parents || settings->opaque_functions ||
 				settings->hides_unresolved,
@@ -307,27 +317,38 @@ struct error *tally_session(struct session *session, const struct profile_settin
 			!(facts & FACTS_OF_SAMPLE & ~(FACTS_OF_TASK | FACT_PAYLOAD)),
 	};
 
-	for (unsigned i = 0; i < session->jobs; i++) {
-		job.tallies[i].circumstances =
-			(struct circumstance_table){ .session = session, .settings = settings };
-		job.tallies[i].totals =
-			xcalloc_aligned(session->recording->events.count, sizeof(struct weight));
-	}
+	// A thread is shown with the name that it last had.
+	session->machine.tasks.keeps_exited = facts & FACT_TID;
+	if (profile_names_frames(settings))
+		module_set_hold_warnings(session->modules);
+	for (unsigned i = 0; i < session->jobs; i++)
+		tally_init(&job.tallies[i], session, settings);
 	struct error *error = pipeline_run(
 		session,
 		&(struct consumer){
 			.context = &job,
 			.wants_symbols = facts & FACT_FUNCTION || settings->wants_graphs,
-			.progress_label = "Reading samples",
-			.sequence =
-				settings->time.kind || settings->thinning > 1 ? choose_owner : NULL,
+			.progress_label = watcher ? NULL : "Reading samples",
+			.sequence = settings->time.kind || settings->thinning > 1 || watcher ?
+					    choose_owner :
+					    NULL,
 			.work = tally_batch,
+			.tick = watcher ? tell_watcher : NULL,
 		});
 	for (unsigned i = 0; i < session->jobs; i++) {
 		pair_table_drop_index(&job.tallies[i].nodes);
 		pair_table_drop_index(&job.tallies[i].buckets);
 	}
 	return error;
+}
+
+void tally_init(struct tally *tally, const struct session *session,
+		const struct profile_settings *settings)
+{
+	*tally = (struct tally){
+		.circumstances = { .session = session, .settings = settings },
+		.totals = xcalloc_aligned(session->recording->events.count, sizeof(struct weight)),
+	};
 }
 
 void tally_deinit(struct tally *tally)

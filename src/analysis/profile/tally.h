@@ -43,7 +43,17 @@ struct tally {
 	struct recent_task recent_tasks[RECENT_TASKS];
 };
 
-// Runs the session's pipeline. `*tallies` gets one for each worker, even if it fails.
+// Follows the counting of a live source. The functions are as a consumer's.
+struct tally_watcher {
+	void *context;
+	bool (*sequence)(void *context, struct item *item);
+	struct error *(*tick)(void *context);
+};
+
+// Runs the session's pipeline. `*tallies` gets one for each worker, before anything can fail.
+// `watcher` may be NULL.
 struct error *tally_session(struct session *session, const struct profile_settings *settings,
-			    struct tally **tallies) MUST_CHECK;
+			    const struct tally_watcher *watcher, struct tally **tallies) MUST_CHECK;
+void tally_init(struct tally *tally, const struct session *session,
+		const struct profile_settings *settings);
 void tally_deinit(struct tally *tally);

@@ -93,8 +93,16 @@ void live_machine_prepare(struct live_machine *live, const struct perf_event_hea
 
 void live_machine_apply(struct live_machine *live, const struct record *record)
 {
+	struct task_table *tasks = &live->machine.tasks;
+
 	error_destroy(machine_apply(&live->machine, record));
-	task_list_clear(&live->machine.tasks.retired);
+	// Each new thread brings a name, which would otherwise outlive it.
+	if (tasks->comms.keys.count > 2 * tasks->threads.count + EXITED_THREADS_KEPT) {
+		CLEANUP(interner_deinit) struct interner old_names;
+
+		task_table_sweep(tasks, &(struct map){ 0 }, &old_names);
+	}
+	task_list_clear(&tasks->retired);
 }
 
 struct record live_machine_view(struct live_machine *live, const struct recorded_event *event,
