@@ -322,6 +322,8 @@ static struct error *search_vmlinux(struct search *search)
 	const char *given = search->context->settings.vmlinux;
 	const char *release = search->context->host.kernel_release;
 
+	if (search->context->settings.ignores_vmlinux)
+		return error_create("--ignore-vmlinux was given");
 	if (given)
 		return try_expected_path(search, given);
 	try_by_build_id(search);

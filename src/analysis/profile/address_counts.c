@@ -1,16 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/profile/address_counts.h"
 
-void address_counts_add(struct address_counts *counts, const struct symbol *function, u64 offset,
-			u32 event, struct weight weight)
+#define BLOCK_SIZE 512
+
+static u64 block_key(const struct module *module, u64 block)
 {
-	const u64 key[] = { (uintptr_t)function, offset, event };
+	return hash_pair(module->index, block);
+}
+
+void address_counts_add(struct address_counts *counts, struct module *module, u64 offset, u32 event,
+			struct weight weight)
+{
+	const u64 key[] = { map_key_pair(module->index, event), offset };
 	u32 number = key_table_add(&counts->numbers, key, sizeof(key));
 
 	if (number == counts->count) {
-		struct map_entry *first = map_claim(&counts->first_of_function, key[0]);
+		struct map_entry *first =
+			map_claim(&counts->first_in_block, block_key(module, offset / BLOCK_SIZE));
 
-		vector_push(counts, (struct address_count){ .offset = offset,
+		vector_push(counts, (struct address_count){ .module = module,
+							    .offset = offset,
 							    .event = event,
 							    .next = first->value });
 		first->value = counts->count;
@@ -18,9 +27,24 @@ void address_counts_add(struct address_counts *counts, const struct symbol *func
 	weight_add(&counts->items[number].weight, weight);
 }
 
+void address_counts_find(const struct address_counts *counts, const struct module *module,
+			 u64 start, u64 end, struct u32_list *numbers)
+{
+	for (u64 block = start / BLOCK_SIZE; start < end && block <= (end - 1) / BLOCK_SIZE;
+	     block++) {
+		for (u32 link = map_get(&counts->first_in_block, block_key(module, block)); link;
+		     link = counts->items[link - 1].next) {
+			const struct address_count *count = &counts->items[link - 1];
+
+			if (count->module == module && count->offset - start < end - start)
+				vector_push(numbers, link - 1);
+		}
+	}
+}
+
 void address_counts_deinit(struct address_counts *counts)
 {
 	vector_deinit(counts);
 	key_table_deinit(&counts->numbers);
-	map_deinit(&counts->first_of_function);
+	map_deinit(&counts->first_in_block);
 }

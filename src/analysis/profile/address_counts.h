@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Where in each function the samples were taken. Only sampled addresses take room, so the size of
-// a function and the number of events cost nothing. A zeroed set of counts is empty.
+// The samples at each address. Only sampled addresses take room, so the size of a function and the
+// number of events cost nothing. A zeroed set of counts is empty.
 #pragma once
 
 #include "analysis/profile/tally.h"
 #include "base/container/map.h"
 
 struct address_count {
-	// In the function's module.
+	struct module *module;
 	u64 offset;
 	// An event's index.
 	u32 event;
-	// The number plus one of another count of the same function, or zero.
+	// The number plus one of another count in the same block of code, or zero.
 	u32 next;
 	struct weight weight;
 };
@@ -19,22 +19,13 @@ struct address_count {
 struct address_counts {
 	VECTOR_OF(struct address_count);
 	struct key_table numbers;
-	// From a symbol to the number plus one of its first count.
-	struct map first_of_function;
+	// From a block of code to the number plus one of its first count.
+	struct map first_in_block;
 };
 
-void address_counts_add(struct address_counts *counts, const struct symbol *function, u64 offset,
-			u32 event, struct weight weight);
+void address_counts_add(struct address_counts *counts, struct module *module, u64 offset, u32 event,
+			struct weight weight);
+// Appends the numbers of the counts from `start` to before `end`, in no particular order.
+void address_counts_find(const struct address_counts *counts, const struct module *module,
+			 u64 start, u64 end, struct u32_list *numbers);
 void address_counts_deinit(struct address_counts *counts);
-
-static inline const struct address_count *address_counts_follow(const struct address_counts *counts,
-								size_t link)
-{
-	return link ? &counts->items[link - 1] : NULL;
-}
-
-// Declares `count` and visits a function's counts in no particular order.
-#define address_counts_for_each(count, counts, function)                                    \
-	for (const struct address_count *count = address_counts_follow(                     \
-		     counts, map_get(&(counts)->first_of_function, (uintptr_t)(function))); \
-	     count; count = address_counts_follow(counts, count->next))

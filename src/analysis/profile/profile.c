@@ -150,8 +150,8 @@ static u32 merge_bucket(struct merger *merger, struct pair bucket, struct weight
 	measures[MEASURE_SAMPLES] += weight.samples;
 	if (profile->settings->splits_by_cpumode)
 		add_by_cpumode(measures, frame->frame.cpumode, weight.period);
-	if (profile->settings->counts_addresses && frame->symbol)
-		address_counts_add(&profile->addresses, frame->symbol, frame->frame.offset,
+	if (profile->settings->counts_addresses && frame->frame.module)
+		address_counts_add(&profile->addresses, frame->frame.module, frame->frame.offset,
 				   root.second, weight);
 
 	u32 node = node_and_root.first;

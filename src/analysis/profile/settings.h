@@ -81,7 +81,7 @@ struct profile_settings {
 	bool counts_branches;
 	bool sums_children;
 	bool splits_by_cpumode;
-	// For annotation. It needs FACT_FUNCTION.
+	// For annotation.
 	bool counts_addresses;
 	// When each stack was sampled. Waits are told from other samples by `time.off_cpu`.
 	bool keeps_timeline;
