@@ -55,6 +55,20 @@ struct error *file_open_regular(const char *path, int *fd)
 	return *fd < 0 ? error_from_errno(errno, "cannot open %s", path) : NULL;
 }
 
+struct error *file_open_nameless(int *fd)
+{
+	const char *chosen = getenv("TMPDIR");
+	const char *directory = chosen && *chosen ? chosen : "/tmp";
+	AUTO_FREE char *path = xasprintf("%s/perch.XXXXXX", directory);
+
+	*fd = mkostemp(path, O_CLOEXEC);
+	if (*fd < 0)
+		return error_hint(error_from_errno(errno, "cannot create a file in %s", directory),
+				  "Set TMPDIR to another directory.");
+	unlink(path);
+	return NULL;
+}
+
 struct error *file_write_all(int fd, const void *data, size_t size, const char *name)
 {
 	for (size_t done = 0; done < size;) {

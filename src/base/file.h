@@ -13,6 +13,8 @@ struct error *file_read(const char *path, struct text *contents) MUST_CHECK;
 char *file_read_line(const char *path);
 // Opens for reading, and refuses a FIFO or device, on which a read could block for ever.
 struct error *file_open_regular(const char *path, int *fd) MUST_CHECK;
+// Creates a file in $TMPDIR that goes when it is closed, however the program ends.
+struct error *file_open_nameless(int *fd) MUST_CHECK;
 // `name` is what the error calls the file.
 struct error *file_write_all(int fd, const void *data, size_t size, const char *name) MUST_CHECK;
 

@@ -5,6 +5,7 @@ sources += files(
   'cursor.c',
   'error.c',
   'file.c',
+  'gzip.c',
   'library.c',
   'parallel.c',
   'parse.c',

@@ -42,6 +42,37 @@ void text_append_csv_field(struct text *text, const char *string, const char *se
 		    contents);
 }
 
+void text_append_xml(struct text *text, const char *string)
+{
+	for (;;) {
+		size_t length = strcspn(string, "&<>");
+
+		text_append_escaped(text, string, length);
+		if (!string[length])
+			break;
+		text_printf(text, "&#%d;", string[length]);
+		string += length + 1;
+	}
+}
+
+void text_append_base64(struct text *text, const void *data, size_t size)
+{
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	const u8 *bytes = data;
+
+	for (size_t done = 0; done < size; done += 3) {
+		size_t count = MIN(size - done, (size_t)3);
+		u32 group = 0;
+
+		for (size_t i = 0; i < count; i++)
+			group |= bytes[done + i] << (16 - 8 * i);
+		for (size_t i = 0; i < 4; i++)
+			text_append_char(text,
+					 i <= count ? digits[group >> (18 - 6 * i) & 63] : '=');
+	}
+}
+
 void text_append_shell_word(struct text *text, const char *string)
 {
 	bool needs_quotes = !*string || strpbrk(string, " !\"#$&'()*;<>?[\\]^`{|}~");

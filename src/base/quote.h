@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Users' text inside JSON, CSV and shell commands.
+// Users' text inside JSON, CSV, XML and shell commands.
 #pragma once
 
 #include "base/text.h"
@@ -8,5 +8,8 @@
 void text_append_json_string(struct text *text, const char *string);
 // One field, escaped as for a terminal, and in quotes if it holds `separator` or a quote.
 void text_append_csv_field(struct text *text, const char *string, const char *separator);
+// For the content of an element, escaped as for a terminal too.
+void text_append_xml(struct text *text, const char *string);
+void text_append_base64(struct text *text, const void *data, size_t size);
 // A word of a command that the user is advised to run, in quotes if the shell needs them.
 void text_append_shell_word(struct text *text, const char *string);

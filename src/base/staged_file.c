@@ -40,6 +40,20 @@ struct error *staged_file_open(struct staged_file *file, const char *name)
 	return file->fd < 0 ? error_from_errno(errno, "cannot create %s", file->name) : NULL;
 }
 
+struct error *staged_file_check(const char *name)
+{
+	struct staged_file file;
+	struct stat status;
+
+	// Its reader would take the closing for the end.
+	if (!stat(name, &status) && S_ISFIFO(status.st_mode))
+		return NULL;
+	struct error *error = staged_file_open(&file, name);
+
+	error_destroy(staged_file_close(&file, error_create("only a trial")));
+	return error;
+}
+
 struct error *staged_file_write(struct staged_file *file, struct text *text)
 {
 	size_t size = text->size;

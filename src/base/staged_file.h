@@ -18,6 +18,8 @@ struct staged_file {
 // "-" is standard output. `name` must outlive the file, which needs staged_file_close() even if
 // this fails.
 struct error *staged_file_open(struct staged_file *file, const char *name) MUST_CHECK;
+// Fails as staged_file_open() would, and leaves nothing. For before work that cannot be repeated.
+struct error *staged_file_check(const char *name) MUST_CHECK;
 // Writes the text and empties it.
 struct error *staged_file_write(struct staged_file *file, struct text *text) MUST_CHECK;
 // Gives the file its name unless there is an `error`. Returns that, or an error of its own.

@@ -44,6 +44,7 @@ extern const struct command archive_command;
 extern const struct command buildid_cache_command;
 extern const struct command buildid_list_command;
 extern const struct command evlist_command;
+extern const struct command flame_command;
 extern const struct command inject_command;
 extern const struct command kallsyms_command;
 extern const struct command list_command;

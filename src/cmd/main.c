@@ -13,8 +13,9 @@
 
 static const struct command *const commands[] = {
 	&archive_command, &buildid_cache_command, &buildid_list_command, &evlist_command,
-	&inject_command,  &kallsyms_command,	  &list_command,	 &record_command,
-	&report_command,  &script_command,	  &stat_command,	 &version_command,
+	&flame_command,	  &inject_command,	  &kallsyms_command,	 &list_command,
+	&record_command,  &report_command,	  &script_command,	 &stat_command,
+	&version_command,
 };
 
 // Refused by name, so that nobody is told they mistyped a command that they know from perf.

@@ -4,6 +4,7 @@ command_sources = files(
   'buildid_list.c',
   'command.c',
   'evlist.c',
+  'flame.c',
   'inject.c',
   'input_options.c',
   'kallsyms.c',

@@ -17,11 +17,6 @@ static struct error *enable_call_graph(void *field, const char *value)
 	return call_graph->mode ? NULL : call_graph_choose_default(call_graph);
 }
 
-static struct error *parse_call_graph(void *field, const char *value)
-{
-	return call_graph_parse(field, value);
-}
-
 static void disable_call_graph(void *field)
 {
 	*(struct call_graph *)field = (struct call_graph){ 0 };
@@ -137,7 +132,7 @@ const struct option_spec record_options[] = {
 		'g', NULL, sampling.call_graph, NULL, enable_call_graph,
 		"record stacks, by frame pointer unless --call-graph or the config says otherwise"),
 	OPT_CALLBACK(
-		0, "call-graph", sampling.call_graph, "method", parse_call_graph,
+		0, "call-graph", sampling.call_graph, "method", call_graph_parse,
 		"record stacks: unwind, fp[,FRAMES], or dwarf[,BYTES] to keep stack copies (8192)",
 		.negate = disable_call_graph),
 	OPT_FLAG(0, "off-cpu", sampling.off_cpu, "also record the time that threads are blocked"),

@@ -76,7 +76,9 @@ static bool is_replaceable(const char *name, const struct stat *status)
 {
 	AUTO_FREE char *path = realpath(name, NULL);
 
-	return S_ISREG(status->st_mode) || (path && directory_is_recording(path));
+	// A file that is reached only through /proc/PID/fd has no name to take over.
+	return (S_ISREG(status->st_mode) && status->st_nlink) ||
+	       (path && directory_is_recording(path));
 }
 
 struct error *destination_open(struct destination *destination, const char *name)

@@ -10,6 +10,11 @@ sources += files(
   'task_list.c',
   'dump/sample.c',
   'dump/tool_records.c',
+  'flame/captions.c',
+  'flame/page.c',
+  'flame/page_data.c',
+  'flame/palette.c',
+  'flame/picture.c',
   'header/bpf.c',
   'header/features.c',
   'report/graph_text.c',
@@ -39,3 +44,19 @@ sources += files(
 )
 # Linked statically, so that commands which open no screen do not pay to load it.
 libraries += [cc.find_library('ncursesw', static: true), cc.find_library('tinfo', static: true)]
+sources += embed.process(
+  'flame/picture.css',
+  'flame/page/app.js',
+  'flame/page/boxes.js',
+  'flame/page/details.js',
+  'flame/page/format.js',
+  'flame/page/graph.js',
+  'flame/page/page.css',
+  'flame/page/page.html',
+  'flame/page/paint.js',
+  'flame/page/profile.js',
+  'flame/page/selection.js',
+  'flame/page/strip.js',
+  'flame/page/table.js',
+  'flame/page/threads.js',
+)

@@ -5,12 +5,17 @@
 
 #include "base/parse.h"
 
+static const char *const names[] = {
+	[TIME_ON_CPU] = "on-cpu", [TIME_OFF_CPU] = "off-cpu", [TIME_WALL_CLOCK] = "wall"
+};
+
+const char *time_kind_name(enum time_kind kind)
+{
+	return names[kind];
+}
+
 struct error *time_kind_parse(void *kind, const char *value)
 {
-	static const char *const names[] = {
-		[TIME_ON_CPU] = "on-cpu", [TIME_OFF_CPU] = "off-cpu", [TIME_WALL_CLOCK] = "wall"
-	};
-
 	for (enum time_kind each = TIME_ON_CPU; each < ARRAY_SIZE(names); each++) {
 		if (!strcasecmp(value, names[each])) {
 			*(enum time_kind *)kind = each;

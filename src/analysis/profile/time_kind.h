@@ -20,6 +20,8 @@ struct time_choice {
 	const struct recorded_event *clock;
 };
 
+// As --profile takes it; NULL for TIME_ANY.
+const char *time_kind_name(enum time_kind kind);
 // An option_parser, whose field is an enum time_kind.
 struct error *time_kind_parse(void *kind, const char *value) MUST_CHECK;
 // Fails if the recording lacks an event that the kind needs.

@@ -15,8 +15,9 @@ struct error *call_graph_round_stack_size(u64 wanted, u32 *size)
 	return NULL;
 }
 
-struct error *call_graph_parse(struct call_graph *call_graph, const char *string)
+struct error *call_graph_parse(void *field, const char *string)
 {
+	struct call_graph *call_graph = field;
 	AUTO_STRING_LIST words = { 0 };
 	u64 number = 0;
 

@@ -29,8 +29,9 @@ static inline bool call_graph_copies_stack(const struct call_graph *call_graph)
 	return call_graph->mode == CALL_GRAPH_DWARF || call_graph->mode == CALL_GRAPH_UNWIND;
 }
 
-// "fp[,FRAMES]", "dwarf[,SIZE]", "unwind[,SIZE]" or "lbr".
-struct error *call_graph_parse(struct call_graph *call_graph, const char *string) MUST_CHECK;
+// An option_parser for a struct call_graph: "fp[,FRAMES]", "dwarf[,SIZE]", "unwind[,SIZE]" or
+// "lbr".
+struct error *call_graph_parse(void *field, const char *string) MUST_CHECK;
 // What -g alone means: frame pointers, unless perf's configuration files say otherwise.
 struct error *call_graph_choose_default(struct call_graph *call_graph) MUST_CHECK;
 // Checks a stack copy's size, and rounds it up to what the kernel accepts.

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The stack tree that page_data.c wrote. Weights are doubles: past 2^53 they lose only digits that are
+// never shown, provided that they are kept away from bitwise operators and integer arrays.
+
+// Stands above the tree's top nodes.
+const ROOT = 0;
+
+async function unpack(base64) {
+	const packed = atob(base64);
+	const bytes = new Uint8Array(packed.length);
+	for (let i = 0; i < bytes.length; i++)
+		bytes[i] = packed.charCodeAt(i);
+	const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+	return new Response(stream).json();
+}
+
+function accumulate(steps, start) {
+	return Int32Array.from(steps, step => start += step);
+}
+
+class Profile {
+	constructor(data) {
+		Object.assign(this, data);
+		this.labels.push({ name: "all", kind: "thread", module: "", shade: 0 });
+		this.counts.node = accumulate(data.counts.nodeStep, ROOT + 1);
+		this.moments.count = accumulate(data.moments.countStep, 0);
+		this.isComparison = this.series.isBase.some(Boolean);
+		this.#link(data.nodes);
+		this.#findOutermost();
+	}
+
+	// Nodes are in preorder, so a node's descendants are those from it up to its `end`.
+	#link({ depth, label }) {
+		const count = depth.length + 1;
+		const path = [ROOT];
+
+		this.nodeCount = count;
+		this.parent = new Int32Array(count);
+		this.label = new Int32Array(count).fill(this.labels.length - 1);
+		this.label.set(label, ROOT + 1);
+		this.end = new Int32Array(count);
+		for (let node = ROOT + 1; node < count; node++) {
+			this.parent[node] = path[depth[node - 1]];
+			path[depth[node - 1] + 1] = node;
+		}
+		for (let node = count - 1; node >= ROOT; node--) {
+			this.end[node] ||= node + 1;
+			this.end[this.parent[node]] ||= this.end[node];
+		}
+	}
+
+	// A recursive function counts once for a sample: at the node with none like it above.
+	#findOutermost() {
+		const coveredUntil = new Int32Array(this.labels.length);
+
+		this.isOutermost = new Uint8Array(this.nodeCount);
+		for (let node = ROOT; node < this.nodeCount; node++) {
+			if (node >= coveredUntil[this.label[node]]) {
+				this.isOutermost[node] = 1;
+				coveredUntil[this.label[node]] = this.end[node];
+			}
+		}
+	}
+
+	childrenOf(node) {
+		const children = [];
+		for (let child = node + 1; child < this.end[node]; child = this.end[child])
+			children.push(child);
+		return children;
+	}
+
+	nodesWhere(test) {
+		const nodes = [];
+		for (let node = ROOT + 1; node < this.nodeCount; node++) {
+			if (test(node))
+				nodes.push(node);
+		}
+		return nodes;
+	}
+
+	// For each series, whether it is part of a measure on one side of a comparison.
+	seriesFlags(measure, isBase) {
+		return this.series.isBase.map((side, series) => !!side === isBase && measure.series.includes(series));
+	}
+
+	// The period of each thread under a measure.
+	threadWeights(measure) {
+		const { thread, series, period } = this.counts;
+		const counts = this.seriesFlags(measure, false);
+		const weights = new Float64Array(this.threads.length);
+
+		for (let count = 0; count < period.length; count++) {
+			if (counts[series[count]])
+				weights[thread[count]] += period[count];
+		}
+		return weights;
+	}
+}
+
+// The labels whose names have some text, or match a /regular expression/. Case matters only if
+// the query has a capital.
+class Search {
+	constructor(profile, query) {
+		const test = Search.#compile(query);
+
+		this.hasLabel = profile.labels.map(({ name, short }) => test(name) || (!!short && test(short)));
+		this.hasLabel[profile.label[ROOT]] = false;
+		// Whether the stack that ends at each node has a match anywhere.
+		this.hasStack = new Uint8Array(profile.nodeCount);
+		for (let node = ROOT + 1; node < profile.nodeCount; node++)
+			this.hasStack[node] = this.hasStack[profile.parent[node]] || this.hasLabel[profile.label[node]];
+	}
+
+	// Throws a SyntaxError for a bad expression.
+	static #compile(query) {
+		const literal = query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+		const source = /^\/(.+)\/$/.exec(query)?.[1] ?? literal;
+		const pattern = new RegExp(source, query === query.toLowerCase() ? "i" : "");
+		return name => pattern.test(name);
+	}
+}
