@@ -5,14 +5,21 @@
 
 #define WIDEST_COLUMN 65535
 
+struct error *percent_parse(void *field, const char *value)
+{
+	double *percent = field;
+
+	if (!parse_double(value, percent) || *percent < 0 || *percent > 100)
+		return error_create("expects a number from 0 to 100, not '%s'", value);
+	return NULL;
+}
+
 static struct error *parse_percent_limit(void *field, const char *value)
 {
 	struct report_style *style = field;
-	double limit;
 
-	if (!parse_double(value, &limit) || limit < 0 || limit > 100)
-		return error_create("expects a number from 0 to 100, not '%s'", value);
-	style->ranking.least_percent = style->graph.least_percent = limit;
+	TRY(percent_parse(&style->ranking.least_percent, value));
+	style->graph.least_percent = style->ranking.least_percent;
 	return NULL;
 }
 
@@ -24,7 +31,7 @@ static struct error *parse_percentage(void *is_relative, const char *value)
 	return error_create("expects 'relative' or 'absolute', not '%s'", value);
 }
 
-static struct error *parse_colour(void *field, const char *value)
+struct error *colour_parse(void *field, const char *value)
 {
 	enum choice *colour = field;
 
@@ -126,7 +133,7 @@ const struct option_spec table_options[] = {
 		"use only the innermost frames of each stack"),
 	OPT_STRING(0, "ignore-callees", opaque_pattern, "regex",
 		   "count whatever these functions call as their own time"),
-	OPT_CALLBACK(0, "stdio-color", colour, "always|never|auto", parse_colour,
+	OPT_CALLBACK(0, "stdio-color", colour, "always|never|auto", colour_parse,
 		     "colour large percentages", .value = VALUE_IF_PRESENT),
 	OPT_CALLBACK('w', "column-widths", style.widths, "n[,n...]", parse_widths,
 		     "fix the columns' widths; 0 leaves one free"),

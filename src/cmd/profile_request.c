@@ -104,19 +104,25 @@ static struct error *settle_patterns(struct profile_request *request, const stru
 	return NULL;
 }
 
+bool colour_is_wanted(enum choice colour, const struct output *output)
+{
+	const char *no_colour = getenv("NO_COLOR");
+
+	if (colour != CHOICE_UNSET)
+		return colour == CHOICE_YES;
+	return output->is_terminal && !(no_colour && *no_colour);
+}
+
 struct error *profile_request_settle(struct profile_request *request, const struct session *session,
 				     const struct output *output)
 {
 	struct report_style *style = &request->style;
-	const char *no_colour = getenv("NO_COLOR");
 
 	style->is_quiet = session->quiet;
 	style->is_hierarchy = request->column_request.is_hierarchy;
 	style->omits_own_frame = !request->column_request.fields &&
 				 starts_with(request->column_request.sort ?: "", "sym");
-	style->is_coloured = request->colour == CHOICE_UNSET ?
-				     output->is_terminal && !(no_colour && *no_colour) :
-				     request->colour == CHOICE_YES;
+	style->is_coloured = colour_is_wanted(request->colour, output);
 	request->profile.has_full_module_paths = request->verbosity;
 	request->profile.has_short_names = request->short_names == CHOICE_YES;
 	request->column_request.shows_parent = request->parent_pattern;

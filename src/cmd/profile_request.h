@@ -42,6 +42,10 @@ extern const struct option_spec table_options[];
 
 // An option_parser for -t, whose field is the style's separator.
 struct error *separator_parse(void *separator, const char *value) MUST_CHECK;
+// Two more, for a double from 0 to 100 and for --stdio-color's enum choice.
+struct error *percent_parse(void *percent, const char *value) MUST_CHECK;
+struct error *colour_parse(void *colour, const char *value) MUST_CHECK;
+bool colour_is_wanted(enum choice colour, const struct output *output);
 
 // Refuses options that cannot go together.
 struct error *profile_request_check(const struct profile_request *request) MUST_CHECK;

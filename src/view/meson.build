@@ -20,6 +20,7 @@ sources += files(
   'report/graph_text.c',
   'report/percent.c',
   'report/report.c',
+  'report/summary.c',
   'report/table.c',
   'script/data_source.c',
   'script/event_files.c',

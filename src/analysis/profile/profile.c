@@ -268,3 +268,12 @@ void profile_deinit(struct profile *profile)
 	vector_deinit(&profile->cut_endings);
 	timeline_deinit(&profile->timeline);
 }
+
+struct weight profile_table_total(const struct profile *profile, const struct profile_table *table)
+{
+	struct weight total = { 0 };
+
+	for (size_t member = 0; member < table->event_count; member++)
+		weight_add(&total, profile->totals[table->leader->index + member]);
+	return total;
+}

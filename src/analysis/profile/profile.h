@@ -106,6 +106,8 @@ void profile_init_from_tallies(struct profile *profile, struct session *session,
 			       const struct profile_settings *settings, struct tally *tallies);
 void profile_deinit(struct profile *profile);
 
+// Of all its events together.
+struct weight profile_table_total(const struct profile *profile, const struct profile_table *table);
 // Finds or adds a row.
 u32 profile_add_row(struct profile *profile, u32 circumstances, u32 place);
 

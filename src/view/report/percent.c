@@ -3,13 +3,20 @@
 
 #include <math.h>
 
+const char *percent_colour(double percent)
+{
+	if (percent <= MOST_PLAIN_PERCENT)
+		return NULL;
+	return percent >= LEAST_RED_PERCENT ? "\033[31m" : "\033[32m";
+}
+
 void percent_format(double percent, int width, bool is_coloured, struct text *out)
 {
 	double hundredths = percent * 100, rounded = floor(hundredths + 0.5);
+	const char *colour = is_coloured ? percent_colour(percent) : NULL;
 
-	is_coloured &= percent > MOST_PLAIN_PERCENT;
-	if (is_coloured)
-		text_append_string(out, percent >= LEAST_RED_PERCENT ? "\033[31m" : "\033[32m");
+	if (colour)
+		text_append_string(out, colour);
 	// Only near a tie does the rounding need printf's exact arithmetic.
 	if (fabs(hundredths - rounded) > 0.499 || hundredths > UINT32_MAX) {
 		text_printf(out, "%*.2f", width, percent);
@@ -18,5 +25,5 @@ void percent_format(double percent, int width, bool is_coloured, struct text *ou
 		text_append_char(out, '.');
 		text_append_decimal_digits(out, (u64)rounded % 100, 2);
 	}
-	text_append_string(out, is_coloured ? "%\033[m" : "%");
+	text_append_string(out, colour ? "%" COLOUR_END : "%");
 }

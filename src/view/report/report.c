@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "view/report/graph_text.h"
+#include "view/report/summary.h"
 #include "view/report/table.h"
 
 // Lines are formatted in pieces, a wave of pieces at a time. The first lines have the large
@@ -96,51 +97,13 @@ static struct error *show_lines(struct table_printer *printer, struct output *ou
 	return error;
 }
 
-static struct weight table_total(const struct profile *profile, const struct profile_table *table)
-{
-	struct weight total = { 0 };
-
-	for (size_t member = 0; member < table->event_count; member++)
-		weight_add(&total, profile->totals[table->leader->index + member]);
-	return total;
-}
-
-static void format_event_names(const struct profile *profile, const struct profile_table *table,
-			       struct text *out)
-{
-	const struct recorded_event *leader = table->leader;
-	const struct time_choice *time = &profile->settings->time;
-	bool is_recorded_group = table->event_count > 1 && leader->group_size > 1;
-
-	if (time->kind == TIME_WALL_CLOCK && leader == time->off_cpu) {
-		text_append_name(out, time->clock->name, 0);
-		text_append_string(out, " + ");
-	}
-	if (is_recorded_group) {
-		text_append_name(out, leader->group_name ?: "anon group", 0);
-		text_append_string(out, " { ");
-	}
-	for (size_t member = 0; member < table->event_count; member++) {
-		text_append_string(out, member ? ", " : "");
-		text_append_name(
-			out,
-			profile->session->recording->events.items[leader->index + member]->name, 0);
-	}
-	text_append_string(out, is_recorded_group ? " }" : "");
-}
-
 static void format_summary(const struct profile *profile, const struct profile_table *table,
 			   const struct report_style *style, struct text *out)
 {
-	struct weight total = table_total(profile, table);
-	const char *unit = " KMG";
+	struct weight total = profile_table_total(profile, table);
 
-	for (; total.samples > 1000 && unit[1]; unit++)
-		total.samples /= 1000;
-	text_printf(out, "# Samples: %" PRIu64 "%c of event%s '", total.samples, *unit,
-		    table->event_count > 1 ? "s" : "");
-	format_event_names(profile, table, out);
-	text_append_char(out, '\'');
+	text_append_string(out, "# ");
+	summary_format_samples(profile, table, total.samples, out);
 	if (style->time_ranges)
 		text_printf(out, " (time slices: %s)", style->time_ranges);
 	text_printf(out, "\n# Event count (approx.): %" PRIu64 "\n", total.period);
@@ -195,7 +158,7 @@ struct error *report_show(const struct profile *profile, const struct columns *c
 	if (!style->is_quiet)
 		format_preface(profile, columns, &output->text);
 	vector_for_each(table, &profile->tables) {
-		if (style->shows_empty_events || table_total(profile, table).samples)
+		if (style->shows_empty_events || profile_table_total(profile, table).samples)
 			TRY(show_table(profile, table, columns, style, output));
 	}
 	return NULL;
