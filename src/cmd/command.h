@@ -43,6 +43,7 @@ struct error *invocation_usage_error(struct invocation *invocation, struct error
 extern const struct command archive_command;
 extern const struct command buildid_cache_command;
 extern const struct command buildid_list_command;
+extern const struct command diff_command;
 extern const struct command evlist_command;
 extern const struct command flame_command;
 extern const struct command inject_command;
@@ -52,4 +53,5 @@ extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command script_command;
 extern const struct command stat_command;
+extern const struct command top_command;
 extern const struct command version_command;

@@ -23,6 +23,16 @@ const struct option_spec analysis_options[] = {
 	OPT_END,
 };
 
+const struct option_spec switch_options[] = {
+	OPT_STRING(0, "switch-on", filter.switch_on, "event",
+		   "only samples that follow this event"),
+	OPT_STRING(0, "switch-off", filter.switch_off, "event",
+		   "no samples that follow this event"),
+	OPT_FLAG(0, "show-on-off-events", filter.shows_switches,
+		 "keep the samples that switch on and off"),
+	OPT_END,
+};
+
 const struct option_spec filter_options[] = {
 	OPT_STRING('c', "comms", filter.comms, "comm[,comm...]",
 		   "only samples of threads with these names"),
@@ -33,11 +43,6 @@ const struct option_spec filter_options[] = {
 	OPT_STRING('C', "cpu", filter.cpus, "list", "only samples on these CPUs, as in 0,2-4"),
 	OPT_STRING(0, "time", filter.time, "range",
 		   "only samples in START,STOP (seconds), 10%/2 or 0%-10%"),
-	OPT_STRING(0, "switch-on", filter.switch_on, "event",
-		   "only samples that follow this event"),
-	OPT_STRING(0, "switch-off", filter.switch_off, "event",
-		   "no samples that follow this event"),
-	OPT_FLAG(0, "show-on-off-events", filter.shows_switches,
-		 "keep the samples that switch on and off"),
+	OPT_INCLUDE_ALL(switch_options),
 	OPT_END,
 };

@@ -12,3 +12,5 @@ extern const struct option_spec input_options[];
 extern const struct option_spec analysis_options[];
 // All the filters but --dsos, whose letter differs between commands.
 extern const struct option_spec filter_options[];
+// The part of those that has no letters for a command to disagree on.
+extern const struct option_spec switch_options[];

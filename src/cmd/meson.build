@@ -3,6 +3,7 @@ command_sources = files(
   'buildid_cache.c',
   'buildid_list.c',
   'command.c',
+  'diff.c',
   'evlist.c',
   'flame.c',
   'inject.c',
@@ -21,4 +22,6 @@ command_sources = files(
   'stat/options.c',
   'stat/results.c',
   'stat/stat.c',
+  'top/options.c',
+  'top/top.c',
 )

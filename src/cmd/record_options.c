@@ -112,7 +112,7 @@ static struct error *always_so(void *settings, const char *value)
 #define ALL_TASKS "perch reads /proc from one thread, and in full"
 
 #define OPTION_SETTINGS struct recorder_settings
-const struct option_spec record_options[] = {
+const struct option_spec sampling_options[] = {
 	OPT_INCLUDE(events, event_options),
 	OPT_FLAG(0, "group", as_one_group, "put all the events in one group"),
 	OPT_INCLUDE(target, target_options),
@@ -121,25 +121,37 @@ const struct option_spec record_options[] = {
 		     "limit each of the preceding events to a cgroup"),
 	OPT_CHOICE('i', "no-inherit", no_inherit,
 		   "leave out new threads and children (the default with -t)"),
-
 	OPT_CALLBACK('F', "freq", sampling.frequency, "hz", sampling_parse_frequency,
 		     "samples a second, or 'max' (default: 4000)"),
-	OPT_FLAG(0, "strict-freq", sampling.strict_frequency,
-		 "fail if the kernel does not allow that frequency"),
 	OPT_CALLBACK('c', "count", sampling.period, "n", parse_period,
 		     "take a sample every n events"),
 	OPT_CALLBACK(
 		'g', NULL, sampling.call_graph, NULL, enable_call_graph,
 		"record stacks, by frame pointer unless --call-graph or the config says otherwise"),
+	OPT_CALLBACK('b', "branch-any", sampling.branch_types, NULL, sample_any_branch,
+		     "give each sample the latest taken branches"),
+	OPT_CALLBACK('j', "branch-filter", sampling.branch_types, "type,...", parse_branch_filter,
+		     "as -b, for some branches: any_call, any_ret, cond, u, k, ..."),
+	OPT_CALLBACK('m', "mmap-pages", ring_pages, "pages", ring_set_parse_pages,
+		     "each buffer's size, in pages or with a unit: B, K, M or G"),
+	OPT_INT('r', "realtime", realtime_priority, "priority",
+		"read the buffers at this SCHED_FIFO priority"),
+	OPT_ACTION(0, "no-bpf-event", NULL, always_so,
+		   "leave out the loading of BPF programs (always so)"),
+	OPT_REFUSED(0, "num-thread-synthesize", ALL_TASKS),
+	OPT_REFUSED(0, "proc-map-timeout", ALL_TASKS),
+	OPT_END,
+};
+
+const struct option_spec record_options[] = {
+	OPT_INCLUDE_ALL(sampling_options),
+	OPT_FLAG(0, "strict-freq", sampling.strict_frequency,
+		 "fail if the kernel does not allow that frequency"),
 	OPT_CALLBACK(
 		0, "call-graph", sampling.call_graph, "method", call_graph_parse,
 		"record stacks: unwind, fp[,FRAMES], or dwarf[,BYTES] to keep stack copies (8192)",
 		.negate = disable_call_graph),
 	OPT_FLAG(0, "off-cpu", sampling.off_cpu, "also record the time that threads are blocked"),
-	OPT_CALLBACK('b', "branch-any", sampling.branch_types, NULL, sample_any_branch,
-		     "give each sample the latest taken branches"),
-	OPT_CALLBACK('j', "branch-filter", sampling.branch_types, "type,...", parse_branch_filter,
-		     "as -b, for some branches: any_call, any_ret, cond, u, k, ..."),
 	OPT_CALLBACK('I', "intr-regs", sampling.interrupt_registers, "name,...", registers_parse,
 		     "give each sample the registers at the interrupt; '?' lists them",
 		     .value = VALUE_IF_ATTACHED),
@@ -153,8 +165,6 @@ const struct option_spec record_options[] = {
 	OPT_STRING(0, "control", control, "fifo:path[,ack]|fd:n[,ack]",
 		   "take enable, disable, stop and ping from there"),
 
-	OPT_CALLBACK('m', "mmap-pages", ring_pages, "pages", ring_set_parse_pages,
-		     "each buffer's size, in pages or with a unit: B, K, M or G"),
 	OPT_FLAG(0, "per-thread", per_thread,
 		 "keep a buffer for each thread, not each CPU; implies -i"),
 	OPT_FLAG(0, "overwrite", sampling.overwrite,
@@ -163,8 +173,6 @@ const struct option_spec record_options[] = {
 		0, "threads", threads, "layout", parse_threads,
 		"write a directory, with a thread for each cpu, core, package, numa or CPUS/AFFINITY:...",
 		.value = VALUE_IF_ATTACHED),
-	OPT_INT('r', "realtime", realtime_priority, "priority",
-		"read the buffers at this SCHED_FIFO priority"),
 
 	OPT_STRING('o', "output", output, "file",
 		   "where to write; '-' for standard output (default: perf.data)"),
@@ -191,8 +199,6 @@ const struct option_spec record_options[] = {
 	OPT_ACTION(0, "buildid-all", NULL, always_so,
 		   "keep the build id of every mapped binary (always so)"),
 	OPT_FLAG('N', "no-buildid-cache", no_cache, "copy no binaries into ~/.debug"),
-	OPT_ACTION(0, "no-bpf-event", NULL, always_so,
-		   "leave out the loading of BPF programs (always so)"),
 	OPT_ACTION(0, "timestamp-boundary", NULL, always_so,
 		   "note the times of the first and last samples (always so)"),
 	OPT_FLAG('q', "quiet", quiet, "print only errors"),
@@ -208,8 +214,6 @@ const struct option_spec record_options[] = {
 	OPT_REFUSED(0, "debuginfod", "perch needs no debug files while recording"),
 	OPT_REFUSED(0, "mmap-flush",
 		    "perch writes in large blocks, and at least five times a second"),
-	OPT_REFUSED(0, "num-thread-synthesize", ALL_TASKS),
-	OPT_REFUSED(0, "proc-map-timeout", ALL_TASKS),
 	OPT_REFUSED(0, "vmlinux", "perch does not read the kernel's image while recording"),
 	OPT_END,
 };

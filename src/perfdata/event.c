@@ -25,6 +25,15 @@ void event_table_add_id(struct event_table *table, struct recorded_event *event,
 	map_claim(&table->by_id, id)->pointer = event;
 }
 
+size_t event_table_count_real(const struct event_table *table)
+{
+	size_t count = 0;
+
+	vector_for_each(event, table)
+		count += !attr_is_dummy(&(*event)->attr);
+	return count;
+}
+
 void event_table_deinit(struct event_table *table)
 {
 	vector_for_each(event, table) {

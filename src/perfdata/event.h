@@ -34,6 +34,8 @@ struct event_table {
 struct recorded_event *event_table_add(struct event_table *table,
 				       const struct perf_event_attr *attr);
 void event_table_add_id(struct event_table *table, struct recorded_event *event, u64 id);
+// Those that are not dummies.
+size_t event_table_count_real(const struct event_table *table);
 void event_table_deinit(struct event_table *table);
 
 static inline struct recorded_event *event_table_find(const struct event_table *table, u64 id)
@@ -42,6 +44,19 @@ static inline struct recorded_event *event_table_find(const struct event_table *
 }
 
 void recorded_event_rename(struct recorded_event *event, const char *name, size_t size_limit);
+
+// It counts nothing, and only carries the records of tasks and mappings.
+static inline bool attr_is_dummy(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
+}
+
+// Its periods are nanoseconds.
+static inline bool attr_is_clock(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
 
 // Whether the callchains were unwound from stack copies before they were written. The mark is a
 // size for the copies without the copies themselves, which other readers ignore.

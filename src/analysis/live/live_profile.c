@@ -52,7 +52,7 @@ static void count_arrivals(struct live_profile *live)
 	struct arrivals before = live->in_all, now = live->counted;
 
 	now.nanoseconds = clock_now_ns(CLOCK_MONOTONIC) - live->start_time;
-	now.lost = MAX(anomalies->lost_records, anomalies->lost_samples);
+	now.lost = anomalies_lost(anomalies);
 	now.dropped = anomalies->dropped_samples;
 	live->in_all = now;
 	live->lately = (struct arrivals){

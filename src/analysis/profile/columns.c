@@ -237,12 +237,10 @@ static const char *default_keys(const struct column_parser *parser)
 	if (parser->settings->counts_branches)
 		return "comm,dso_from,symbol_from,symbol_to,cycles";
 	vector_for_each(event, parser->events) {
-		const struct perf_event_attr *attr = &(*event)->attr;
-		bool is_dummy =
-			attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
+		bool is_dummy = attr_is_dummy(&(*event)->attr);
 
 		if (!(*event)->tracepoint && (!is_dummy || parser->events->count == 1))
-			return "comm,dso,symbol";
+			return parser->request->default_keys ?: "comm,dso,symbol";
 	}
 	return parser->request->is_raw_trace ? "trace_fields" : "trace";
 }

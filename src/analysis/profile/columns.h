@@ -23,6 +23,8 @@ struct column_request {
 	// As typed, or NULL. With a leading '+', added to the default.
 	const char *sort;
 	const char *fields;
+	// For events other than tracepoints and branches; NULL for report's.
+	const char *default_keys;
 	bool shows_samples;
 	bool shows_period;
 	bool shows_cpumodes;

@@ -125,12 +125,19 @@ static const u64 *sum_rows(struct ranker *ranker, const u32 *rows, size_t count)
 static bool is_below_limit(const struct ranker *ranker, const u64 *measures)
 {
 	const struct profile *profile = ranker->profile;
-	u64 total = profile->totals[ranker->table->leader->index + ranker->leading_member].period;
+	struct weight total =
+		profile->totals[ranker->table->leader->index + ranker->leading_member];
+	bool has_children = profile->settings->sums_children;
 
 	measures += ranker->leading_member * profile->measure_count;
-	return percent_of(measures[profile->settings->sums_children ? MEASURE_CHILDREN :
-								      MEASURE_PERIOD],
-			  total) < ranker->settings->least_percent;
+	double percent = percent_of(measures[has_children ? MEASURE_CHILDREN : MEASURE_PERIOD],
+				    total.period);
+	// Only the periods of children are summed, so their samples are taken to be average ones.
+	u64 samples = has_children ? (u64)(percent / 100 * (double)total.samples + 0.5) :
+				     measures[MEASURE_SAMPLES];
+
+	return percent < ranker->settings->least_percent ||
+	       samples < ranker->settings->least_samples;
 }
 
 static void rank_level(struct ranker *ranker, u32 level, u32 *rows, size_t count, bool is_minor)

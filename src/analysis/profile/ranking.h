@@ -10,12 +10,13 @@ struct ranked_row {
 	u32 level;
 	// For each event of the table, the profile's `measure_count` sums.
 	const u64 *measures;
-	// It is below the percent limit, or under a row that is.
+	// It is below one of the limits, or under a row that is.
 	bool is_minor;
 };
 
 struct ranking_settings {
 	double least_percent;
+	u32 least_samples;
 	// The event of a group whose figures count first.
 	u32 leading_member;
 };

@@ -25,20 +25,13 @@ struct error *time_kind_parse(void *kind, const char *value)
 	return error_create("'%s' is not one of on-cpu, off-cpu and wall", value);
 }
 
-// Its periods are nanoseconds, as those of the off-CPU event are.
-static bool is_sampled_clock(const struct perf_event_attr *attr)
-{
-	return attr->type == PERF_TYPE_SOFTWARE && attr->sample_period &&
-	       (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
-		attr->config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
 struct error *time_choice_settle(struct time_choice *choice, const struct event_table *events)
 {
 	vector_for_each(event, events) {
 		if (!choice->off_cpu && starts_with((*event)->name, OFF_CPU_EVENT_NAME))
 			choice->off_cpu = *event;
-		if (!choice->clock && is_sampled_clock(&(*event)->attr))
+		if (!choice->clock && attr_is_clock(&(*event)->attr) &&
+		    (*event)->attr.sample_period)
 			choice->clock = *event;
 	}
 	if (!choice->off_cpu && (choice->kind == TIME_OFF_CPU || choice->kind == TIME_WALL_CLOCK))

@@ -96,6 +96,9 @@ struct option_spec {
 #define OPT_INCLUDE(member, table)                                                         \
 	OPTION_ROW(OPTION_INCLUDE, 0, NULL, offsetof(OPTION_SETTINGS, member), NULL, NULL, \
 		   .included = (table))
+// Another table for the same settings struct.
+#define OPT_INCLUDE_ALL(table) \
+	OPTION_ROW(OPTION_INCLUDE, 0, NULL, 0, NULL, NULL, .included = (table))
 #define OPT_REFUSED(letter, name, reason) OPTION_ROW(OPTION_REFUSED, letter, name, 0, NULL, reason)
 #define OPT_END                    \
 	{                          \

@@ -10,12 +10,9 @@
 // Zero if it depends on what the program does.
 static double samples_per_nanosecond(const struct perf_event_attr *attr)
 {
-	bool is_clock =
-		attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
-
 	if (attr->freq)
 		return (double)attr->sample_freq / NSEC_PER_SEC;
-	return is_clock && attr->sample_period ? 1.0 / (double)attr->sample_period : 0;
+	return attr_is_clock(attr) && attr->sample_period ? 1.0 / (double)attr->sample_period : 0;
 }
 
 struct error *throttling_apply(struct throttling *throttling, const struct record *record)

@@ -134,6 +134,28 @@ static struct error *show_table(const struct profile *profile, const struct prof
 	return error;
 }
 
+void report_format_first_rows(const struct profile *profile, const struct profile_table *table,
+			      const struct columns *columns, const struct report_style *style,
+			      size_t most_rows, struct text *out)
+{
+	struct piece piece = { .text = *out };
+	struct table_layout layout;
+	struct ranking ranking;
+
+	ranking_init(&ranking, profile, table, columns, &style->ranking);
+	for (size_t rows = 0; piece.end < ranking.count && rows < most_rows; piece.end++)
+		rows += !ranking.items[piece.end].is_minor;
+	// The columns need only be wide enough for the rows that are shown.
+	struct ranking first = ranking;
+
+	first.count = piece.end;
+	table_layout_init(&layout, profile, table, columns, &first, style);
+	format_piece(&(struct table_printer){ &layout, &ranking, &piece }, 0);
+	*out = piece.text;
+	table_layout_deinit(&layout);
+	ranking_deinit(&ranking);
+}
+
 static void format_preface(const struct profile *profile, const struct columns *columns,
 			   struct text *out)
 {

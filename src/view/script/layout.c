@@ -6,12 +6,6 @@ static enum event_class class_of(const struct recorded_event *event)
 	return MIN(event->attr.type, (u32)CLASS_OTHER);
 }
 
-// Such an event has no samples. It is there for the task and mapping records.
-static bool is_dummy(const struct recorded_event *event)
-{
-	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;
-}
-
 // A group's members may have no samples of their own, but be read in their leader's.
 static u64 sample_type_of(const struct recorded_event *event)
 {
@@ -32,7 +26,7 @@ static struct error *check_class(const struct recording *recording, enum event_c
 	const struct recorded_event *lacking = NULL;
 
 	vector_for_each(event, &recording->events) {
-		if (class_of(*event) != kind || is_dummy(*event))
+		if (class_of(*event) != kind || attr_is_dummy(&(*event)->attr))
 			continue;
 		if (can_give(*event, field))
 			return NULL;
@@ -77,7 +71,7 @@ static struct error *choose_fields(struct event_layout *layout,
 		const struct script_field *field = &script_fields[id];
 		u64 missing = field->needs & ~layout->fields;
 
-		if (missing && chosen->demanded & BIT(id) && !is_dummy(event))
+		if (missing && chosen->demanded & BIT(id) && !attr_is_dummy(&event->attr))
 			return error_create("the '%s' field needs the '%s' field too", field->name,
 					    script_fields[__builtin_ctzll(missing)].name);
 		if (missing || !can_give(event, field) || field->yields_to & layout->fields)

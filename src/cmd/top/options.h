@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The options of `perch top`.
+#pragma once
+
+#include "capture/record/settings.h"
+#include "cmd/profile_request.h"
+#include "view/top/page.h"
+
+struct top_options {
+	struct recorder_settings capture;
+	struct session_settings session;
+	struct profile_request request;
+	struct live_choices choices;
+	struct top_view view;
+	bool is_stdio;
+	bool is_tui;
+};
+
+extern const struct option_spec top_option_table[];

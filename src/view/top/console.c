@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "view/top/console.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "view/top/console_keys.h"
+
+// Enough to gather a first few samples, for someone who is watching.
+#define PROMPT_PAGE_NS (250 * NSEC_PER_MSEC)
+// So that endless input does not keep the samples waiting.
+#define MOST_KEYS_PER_STEP 256
+#define LONGEST_ANSWER 4096
+#define KEY_ESCAPE '\033'
+#define KEY_DELETE 0x7f
+
+// A job in the background would be stopped for touching its terminal.
+static bool is_in_background(void)
+{
+	pid_t foreground = tcgetpgrp(STDIN_FILENO);
+
+	return foreground > 0 && foreground != getpgrp();
+}
+
+// Done on each step, because a shell puts its own modes back when it suspends a job.
+static void ask_for_single_keys(struct console *console)
+{
+	struct termios modes;
+
+	if (tcgetattr(STDIN_FILENO, &modes) || !(modes.c_lflag & (ICANON | ECHO)))
+		return;
+	console->modes = modes;
+	console->has_modes = true;
+	modes.c_lflag &= ~(ICANON | ECHO);
+	modes.c_cc[VMIN] = 1;
+	modes.c_cc[VTIME] = 0;
+	tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+}
+
+static void schedule_page(struct console *console, bool is_prompt)
+{
+	u64 delay = console->view->delay_ns;
+
+	console->next_page_time =
+		clock_now_ns(CLOCK_MONOTONIC) + (is_prompt ? MIN(delay, PROMPT_PAGE_NS) : delay);
+}
+
+void console_init(struct console *console, struct top_view *view, struct output *output)
+{
+	*console = (struct console){ .view = view, .output = output, .is_listening = true };
+	schedule_page(console, output->is_terminal);
+}
+
+void console_deinit(struct console *console)
+{
+	if (console->has_modes && !is_in_background())
+		tcsetattr(STDIN_FILENO, TCSANOW, &console->modes);
+	text_deinit(&console->answer);
+}
+
+static void ask(struct console *console, const struct console_key *key)
+{
+	console->asking = key;
+	console->answer.size = 0;
+	console_key_format_question(key, console->view, &console->output->text);
+}
+
+static void take_answer(struct console *console)
+{
+	const struct console_key *key = console->asking;
+	struct text *out = &console->output->text;
+	struct error *error = key->answer(console->view, text_string(&console->answer));
+
+	text_append_char(out, '\n');
+	console->asking = NULL;
+	if (!error)
+		return;
+	text_append_name(out, error->message, 0);
+	error_destroy(error);
+	ask(console, key);
+}
+
+static void type_answer(struct console *console, char character)
+{
+	struct text *answer = &console->answer, *out = &console->output->text;
+	bool is_enter = character == '\n' || character == '\r';
+
+	if (character == KEY_ESCAPE || (is_enter && !answer->size)) {
+		console->asking = NULL;
+	} else if (is_enter) {
+		take_answer(console);
+	} else if ((character == KEY_DELETE || character == '\b') && answer->size) {
+		answer->size--;
+		text_append_string(out, "\b \b");
+	} else if ((u8)character >= ' ' && character != KEY_DELETE &&
+		   answer->size < LONGEST_ANSWER) {
+		text_append_char(answer, character);
+		text_append_char(out, character);
+	}
+}
+
+static void press(struct console *console, char character)
+{
+	const struct console_key *key = console_key_find(console->view, character);
+
+	console->has_quit = character == 'q' || character == 'Q';
+	console->shows_menu = !key && !console->has_quit && !console->shows_menu;
+	if (console->shows_menu)
+		console_keys_format_menu(console->view, &console->output->text);
+	else if (key && key->answer)
+		ask(console, key);
+	else if (key)
+		key->act(console->view);
+}
+
+static bool read_key(struct console *console, char *character)
+{
+	if (poll(&(struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN }, 1, 0) <= 0)
+		return false;
+	if (read(STDIN_FILENO, character, 1) == 1)
+		return true;
+	console->is_listening = console->shows_menu = false;
+	console->asking = NULL;
+	return false;
+}
+
+static void take_keys(struct console *console)
+{
+	char character;
+
+	ask_for_single_keys(console);
+	for (size_t count = 0;
+	     count < MOST_KEYS_PER_STEP && !console->has_quit && read_key(console, &character);
+	     count++) {
+		(console->asking ? type_answer : press)(console, character);
+		schedule_page(console, true);
+	}
+}
+
+struct error *console_show_page(struct console *console)
+{
+	live_profile_refresh(console->view->live);
+	top_page_format(console->view, console->output, &console->output->text);
+	schedule_page(console, false);
+	return output_flush(console->output);
+}
+
+struct error *console_step(struct console *console)
+{
+	if (console->has_quit)
+		return NULL;
+	if (console->is_listening && !is_in_background())
+		take_keys(console);
+	if (console->has_quit || console->shows_menu || console->asking ||
+	    clock_now_ns(CLOCK_MONOTONIC) < console->next_page_time)
+		return output_flush(console->output);
+	return console_show_page(console);
+}

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// One refresh of `top --stdio`: the status, a rule, and the rows that fit.
+#pragma once
+
+#include "view/report/report.h"
+#include "view/top/status.h"
+
+// What top shows, and how often. Keys change it.
+struct top_view {
+	struct live_profile *live;
+	const struct target *target;
+	const struct columns *columns;
+	struct report_style *style;
+	u64 delay_ns;
+	// Zero: as many as the terminal holds.
+	u32 entries;
+	// The number of the event whose table is shown.
+	u32 event;
+};
+
+// An option_parser for -d, whose field is `delay_ns`.
+struct error *top_delay_parse(void *delay_ns, const char *value) MUST_CHECK;
+
+// On a terminal it replaces the last page, and no line wraps or scrolls.
+void top_page_format(const struct top_view *view, const struct output *output, struct text *out);
