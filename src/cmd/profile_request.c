@@ -124,7 +124,9 @@ struct error *profile_request_settle(struct profile_request *request, const stru
 				 starts_with(request->column_request.sort ?: "", "sym");
 	style->is_coloured = colour_is_wanted(request->colour, output);
 	request->profile.has_full_module_paths = request->verbosity;
-	request->profile.has_short_names = request->short_names == CHOICE_YES;
+	request->profile.has_short_names = request->short_names == CHOICE_UNSET ?
+						   request->is_for_browser :
+						   request->short_names == CHOICE_YES;
 	request->column_request.shows_parent = request->parent_pattern;
 
 	TRY(time_choice_settle(&request->profile.time, &session->recording->events));

@@ -18,6 +18,8 @@ struct profile_request {
 	const char *opaque_pattern;
 	int verbosity;
 	bool is_inverted;
+	// Set this before settling.
+	bool is_for_browser;
 
 	// Set by profile_request_settle().
 	struct columns columns;

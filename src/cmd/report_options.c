@@ -15,7 +15,6 @@ static void negate_graph(void *field)
 }
 
 #define NO_ANNOTATION "report does not annotate code"
-#define NO_TUI "perch has no interactive browser; use --stdio"
 
 #define OPTION_SETTINGS struct report_options
 const struct option_spec report_option_table[] = {
@@ -60,7 +59,8 @@ const struct option_spec report_option_table[] = {
 	OPT_FLAG('x', "exclude-other", request.profile.requires_parent,
 		 "only samples that have such a caller"),
 
-	OPT_FLAG(0, "stdio", is_stdio, "print text, as report always does"),
+	OPT_FLAG(0, "tui", is_tui, "open the browser (default on a terminal)"),
+	OPT_FLAG(0, "stdio", is_stdio, "print text (default otherwise)"),
 	OPT_CALLBACK('t', "field-separator", request.style.separator, "text", separator_parse,
 		     "put this between columns, and '.' for it in names"),
 	OPT_FLAG('q', "quiet", session.quiet, "no comments, and no warnings but of missing data"),
@@ -76,9 +76,8 @@ const struct option_spec report_option_table[] = {
 	OPT_FLAG(0, "mmaps", shows_mappings, "list the threads and their mappings instead"),
 	OPT_FLAG('D', "dump-raw-trace", dumps_records, "dump every record instead"),
 
-	OPT_REFUSED(0, "tui", NO_TUI),
-	OPT_REFUSED(0, "gtk", NO_TUI),
-	OPT_REFUSED(0, "samples", NO_TUI),
+	OPT_REFUSED(0, "gtk", "perch has no window of its own; use --tui or 'perch flame'"),
+	OPT_REFUSED(0, "samples", "the browser keeps no single samples; use 'perch script'"),
 	OPT_REFUSED(0, "source", NO_ANNOTATION),
 	OPT_REFUSED(0, "asm-raw", NO_ANNOTATION),
 	OPT_REFUSED('M', "disassembler-style", NO_ANNOTATION),

@@ -9,6 +9,7 @@ struct report_options {
 	struct session_settings session;
 	struct profile_request request;
 	bool is_stdio;
+	bool is_tui;
 
 	// In place of a profile, or before it.
 	bool shows_header;

@@ -312,13 +312,18 @@ void call_graph_build(struct call_graph *graph, const struct profile *profile, u
 		list_chain_ends(&builder);
 }
 
+void call_graph_drop_scratch(struct call_graph *graph)
+{
+	vector_deinit(&graph->trails);
+	vector_deinit(&graph->forks);
+	vector_deinit(&graph->pending);
+	vector_deinit(&graph->paths);
+}
+
 void call_graph_deinit(struct call_graph *graph)
 {
 	vector_deinit(&graph->branches);
 	vector_deinit(&graph->labels);
 	vector_deinit(&graph->chain_ends);
-	vector_deinit(&graph->trails);
-	vector_deinit(&graph->forks);
-	vector_deinit(&graph->pending);
-	vector_deinit(&graph->paths);
+	call_graph_drop_scratch(graph);
 }

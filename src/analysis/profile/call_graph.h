@@ -37,6 +37,8 @@ struct call_graph {
 // Any thread may build graphs of a finished profile.
 void call_graph_build(struct call_graph *graph, const struct profile *profile, u32 row,
 		      const struct graph_style *style);
+// Frees what only building needs, for a graph that is to be kept.
+void call_graph_drop_scratch(struct call_graph *graph);
 void call_graph_deinit(struct call_graph *graph);
 
 // Of the samples that go no further than the branch.

@@ -230,10 +230,10 @@ enum prompt_state dialog_prompt_step(struct screen *screen, const char *label, s
 	pen_text(&pen, STYLE_SELECTED, " ");
 	int key = screen_read_key(screen, SCREEN_WAIT);
 
+	if (key == PRESS_ESCAPE || screen->is_leaving)
+		return PROMPT_CANCELLED;
 	edit(answer, key);
-	return key == PRESS_ENTER  ? PROMPT_ACCEPTED :
-	       key == PRESS_ESCAPE ? PROMPT_CANCELLED :
-				     PROMPT_EDITING;
+	return key == PRESS_ENTER ? PROMPT_ACCEPTED : PROMPT_EDITING;
 }
 
 bool dialog_prompt(struct screen *screen, const char *label, struct text *answer)

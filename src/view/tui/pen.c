@@ -44,6 +44,8 @@ static void put_text(struct pen *pen, enum style style, const char *text, size_t
 
 	style_use(pen->is_selected && style != STYLE_MATCH ? STYLE_SELECTED : style);
 	text_append_escaped(&safe, text, size);
+	if (pen->transcript)
+		text_append(pen->transcript, safe.data, safe.size);
 	for (size_t at = 0; at < safe.size;) {
 		wchar_t character = L'?';
 		int used = mbtowc(&character, safe.data + at, safe.size - at);
@@ -86,7 +88,7 @@ void pen_cell(struct pen *pen, enum style style, const char *text, int width)
 {
 	int spare = abs(width) - text_name_width(text);
 
-	if (spare >= 0) {
+	if (spare >= 0 || pen->transcript) {
 		pen_repeat(pen, style, " ", width > 0 ? spare : 0);
 		pen_text(pen, style, text);
 		pen_repeat(pen, style, " ", width > 0 ? 0 : spare);

@@ -21,6 +21,8 @@ struct pen {
 	bool is_selected;
 	// If not NULL or empty, this is marked wherever it occurs, in any letter case.
 	const char *sought;
+	// If not NULL, all the text is appended here too, clipped or not.
+	struct text *transcript;
 };
 
 // At the start of line `y`. A line that is off the screen takes no ink.

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "view/tui/rescue.h"
 #include "view/tui/style.h"
 
@@ -215,22 +216,38 @@ static int take_key(void)
 	return code == '\b' ? PRESS_BACKSPACE : (int)code;
 }
 
-int screen_read_key(struct screen *screen, int milliseconds)
+// For a key or a signal.
+static void wait_for_input(struct screen *screen, int milliseconds)
 {
 	struct pollfd sources[] = { { .fd = fileno(screen->terminal->keyboard), .events = POLLIN },
 				    { .fd = screen->terminal->rescue.signals, .events = POLLIN } };
+	u64 end = milliseconds == SCREEN_WAIT ?
+			  UINT64_MAX :
+			  clock_now_ns(CLOCK_MONOTONIC) + milliseconds * NSEC_PER_MSEC;
 
+	for (u64 now; !screen->is_leaving && (now = clock_now_ns(CLOCK_MONOTONIC)) < end;) {
+		int wait = end == UINT64_MAX ? -1 : (int)((end - now) / NSEC_PER_MSEC) + 1;
+
+		if (poll(sources, ARRAY_SIZE(sources), screen->give_way ? 0 : wait))
+			break;
+		if (screen->give_way)
+			screen->give_way(screen->way_context);
+	}
+	// The terminal has gone, and SIGHUP is ignored.
+	if (sources[0].revents & (POLLHUP | POLLERR))
+		quick_exit(1);
+}
+
+int screen_read_key(struct screen *screen, int milliseconds)
+{
 	refresh();
 	int key = take_key();
 
 	if (!key) {
-		poll(sources, ARRAY_SIZE(sources), milliseconds);
-		// The terminal has gone, and SIGHUP is ignored.
-		if (sources[0].revents & (POLLHUP | POLLERR))
-			quick_exit(1);
+		wait_for_input(screen, milliseconds);
 		key = take_key();
 	}
 	follow_signals(screen);
 	screen_collect_messages(screen);
-	return key;
+	return screen->is_leaving ? 'q' : key;
 }

@@ -44,6 +44,12 @@ struct screen {
 	// What was written to standard error while the screen was open. It is written again, for
 	// real, when the screen closes.
 	struct text messages;
+	// If set, this is called again and again in place of sleeping until a key comes. It should
+	// return after some milliseconds.
+	void (*give_way)(void *context);
+	void *way_context;
+	// Every key is 'q' from now on, and prompts are cancelled.
+	bool is_leaving;
 	struct terminal *terminal;
 };
 

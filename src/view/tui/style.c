@@ -29,9 +29,9 @@ enum palette { PALETTE_256, PALETTE_8, PALETTE_NONE, PALETTES };
 	{                                                     \
 		INK(rich, 0), INK(basic, 0), BARE(uncoloured) \
 	}
-#define BOX(rich, basic)                                            \
-	{                                                           \
-		{ 16, rich, 0 }, { COLOR_BLACK, basic, 0 }, BARE(0) \
+#define BOX(rich, basic)                                                      \
+	{                                                                     \
+		{ 16, rich, 0 }, { COLOR_BLACK, basic, 0 }, BARE(A_UNDERLINE) \
 	}
 
 // clang-format off
@@ -42,6 +42,7 @@ static const struct look looks[STYLES][PALETTES] = {
 	[STYLE_TITLE] = { { 252, 238, 0 }, BARE(A_REVERSE), BARE(A_REVERSE) },
 	[STYLE_TITLE_STRONG] = { { 222, 238, A_BOLD }, BARE(A_REVERSE | A_BOLD), BARE(A_REVERSE | A_BOLD) },
 	[STYLE_HEADING] = ALWAYS(A_BOLD | A_UNDERLINE),
+	[STYLE_LEADING] = { INK(32, A_BOLD | A_UNDERLINE), INK(COLOR_CYAN, A_BOLD | A_UNDERLINE), BARE(A_BOLD | A_UNDERLINE) },
 	[STYLE_SELECTED] = { { 231, 25, A_BOLD }, { COLOR_WHITE, COLOR_BLUE, A_BOLD }, BARE(A_REVERSE | A_BOLD) },
 	[STYLE_ACCENT] = TEXT(32, COLOR_CYAN, A_BOLD),
 	[STYLE_KERNEL] = TEXT(37, COLOR_CYAN, 0),

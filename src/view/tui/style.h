@@ -15,6 +15,8 @@ enum style {
 	STYLE_TITLE,
 	STYLE_TITLE_STRONG,
 	STYLE_HEADING,
+	// The heading of the column that rows are sorted by.
+	STYLE_LEADING,
 	STYLE_SELECTED,
 	// A key's name, a jump's arrow, a call's target.
 	STYLE_ACCENT,
