@@ -10,7 +10,11 @@ from tools import CORPUS
 
 @pytest.fixture(scope="session", autouse=True)
 def private_home(tmp_path_factory):
-    """Keeps the user's build-id cache, perf config and locale out of every test."""
+    """Keeps the user's caches, perf config, locale and symbol servers out of every test."""
+    os.environ.setdefault("RUSTUP_HOME", str(Path.home() / ".rustup"))
+    for name in list(os.environ):
+        if name.startswith("DEBUGINFOD_") or name == "XDG_CACHE_HOME":
+            del os.environ[name]
     os.environ.update(HOME=str(tmp_path_factory.mktemp("home")), LC_ALL="C.UTF-8",
                       PERF_CONFIG_NOSYSTEM="1")
 

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "binary/elf/elf_file.h"
+#include "binary/search/compat_vdso.h"
 
 static struct build_id take_build_id(struct elf_file *file)
 {
@@ -44,4 +45,9 @@ struct build_id build_id_of_kernel_module(const char *name)
 struct build_id build_id_of_vdso(void)
 {
 	return take_build_id(elf_file_from_own_vdso());
+}
+
+struct build_id build_id_of_compat_vdso(void)
+{
+	return take_build_id(compat_vdso_open());
 }

@@ -12,3 +12,5 @@ struct build_id build_id_of_running_kernel(void);
 struct build_id build_id_of_kernel_module(const char *name);
 // Of the vDSO that this process has.
 struct build_id build_id_of_vdso(void);
+// Of the one that 32-bit programs have.
+struct build_id build_id_of_compat_vdso(void);

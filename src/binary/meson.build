@@ -8,7 +8,6 @@ sources += files(
   'module_source.c',
   'module_symbols.c',
   'range_map.c',
-  'search.c',
   'unwind.c',
   'cache/archive_unpack.c',
   'cache/archive_write.c',
@@ -30,11 +29,19 @@ sources += files(
   'dwarf/ranges.c',
   'dwarf/scope_index.c',
   'dwarf/source_index.c',
-  'elf/elf_compression.c',
+  'dwarf/split.c',
+  'elf/elf_contents.c',
   'elf/elf_file.c',
+  'elf/elf_layout.c',
   'elf/elf_plt.c',
   'elf/elf_symbols.c',
+  'elf/unpack.c',
+  'search/common_file.c',
+  'search/compat_vdso.c',
+  'search/debuginfod.c',
+  'search/search.c',
   'symbols/demangle.c',
+  'symbols/go_table.c',
   'symbols/kallsyms.c',
   'symbols/perf_map.c',
   'symbols/symbol_table.c',
@@ -44,5 +51,6 @@ libraries += [
   cc.find_library('iberty', static: true),
   dependency('libdeflate', static: true),
 ]
-# Loaded on demand, so only its headers are needed here.
+# Loaded on demand, so only their headers are needed here.
+cc.has_header('elfutils/debuginfod.h', required: true)
 cc.has_header('archive.h', required: true)

@@ -39,6 +39,8 @@ struct error *symbol_settings_check(const struct symbol_settings *settings)
 {
 	if (settings->symfs && access(settings->symfs, X_OK))
 		return error_from_errno(errno, "--symfs: cannot use %s", settings->symfs);
+	if (settings->debuginfod && *settings->debuginfod)
+		TRY(debuginfod_check(settings->debuginfod));
 	TRY(check_given_file("--kallsyms", settings->kallsyms));
 	return check_given_file("--vmlinux", settings->vmlinux);
 }
@@ -60,6 +62,8 @@ static void module_deinit(struct module *module)
 	cfi_table_deinit(&contents->eh_frame);
 	cfi_table_deinit(&contents->debug_frame);
 	source_index_destroy(contents->source);
+	map_deinit(&contents->go_answers);
+	arena_deinit(&contents->go_frames);
 	module_files_deinit(&contents->files);
 	error_destroy(contents->files_error);
 	arena_deinit(&contents->causes);
@@ -126,6 +130,8 @@ static struct module *create_module(struct module_set *set, const struct module_
 		.symbols_part.lock = PTHREAD_MUTEX_INITIALIZER,
 		.eh_frame_part.lock = PTHREAD_MUTEX_INITIALIZER,
 		.debug_frame_part.lock = PTHREAD_MUTEX_INITIALIZER,
+		.displacement_part.lock = PTHREAD_MUTEX_INITIALIZER,
+		.go_part.lock = PTHREAD_MUTEX_INITIALIZER,
 		.source_part.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	if (identity->kind == MODULE_KERNEL)
@@ -217,6 +223,8 @@ static const char *what_is_lost(enum module_state state)
 {
 	if (state == MODULE_INCOMPLETE_DWARF || state == MODULE_DAMAGED_DWARF)
 		return "source lines and inlined functions are missing";
+	if (state == MODULE_DAMAGED_ELF)
+		return "names are missing";
 	return state == MODULE_DAMAGED_JIT_FILE ? "names may be missing or wrong" : "no symbols";
 }
 
@@ -270,14 +278,48 @@ static void load_files(struct module *module)
 		return;
 	contents->files_error = search_module_files(contents->search, &module->identity,
 						    contents->places, &contents->files);
-	if (contents->files_error && is_worth_a_warning(module, contents->files_error))
-		module_note_fault(module, contents->files.refusal, contents->files_error->message);
+	const struct module_files *files = &contents->files;
+
+	if (!files->layout && is_worth_a_warning(module, contents->files_error))
+		module_note_fault(module, files->refusal, contents->files_error->message);
+	else if (files->layout && files->damage)
+		module_note_fault(module,
+				  files->symbols && !files->layout->damage ? MODULE_DAMAGED_DWARF :
+									     MODULE_DAMAGED_ELF,
+				  files->damage->message);
 }
 
 const struct module_files *module_files(struct module *module)
 {
 	module_part_load(&module->contents->files_part, module, load_files);
 	return &module->contents->files;
+}
+
+bool module_offset_to_address(struct module *module, u64 offset, u64 *address)
+{
+	const struct elf_file *layout = module_files(module)->layout;
+
+	if (!layout)
+		return false;
+	if (!module_is_kernel(module))
+		return elf_file_offset_to_address(layout, offset, address);
+	*address = offset + kernel_file_displacement(module);
+	return true;
+}
+
+static void load_go_table(struct module *module)
+{
+	const struct elf_file *image = module_files(module)->image;
+
+	if (image && !go_table_find(&module->contents->go, image) && !module_files(module)->symbols)
+		module_note_fault(module, MODULE_DAMAGED_ELF,
+				  "its table of Go functions is damaged");
+}
+
+const struct go_table *module_go_table(struct module *module)
+{
+	module_part_load(&module->contents->go_part, module, load_go_table);
+	return &module->contents->go;
 }
 
 void module_open_from(struct module *module, const char *const *places)

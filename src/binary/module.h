@@ -60,6 +60,9 @@ struct symbol_settings {
 	const char *kallsyms;
 	const char *vmlinux;
 	bool ignores_vmlinux;
+	// Servers from which to download missing files, as search/debuginfod.h takes them. NULL or
+	// empty for none. Read only while the set is created.
+	const char *debuginfod;
 	bool no_demangle;
 	bool demangle_kernel;
 	// No warnings about missing or mismatched binaries.
@@ -140,7 +143,7 @@ struct module_condition {
 	const char *cause;
 };
 
-// Fails if a path that the user gave cannot be used.
+// Fails if a path or server that the user gave cannot be used.
 struct error *symbol_settings_check(const struct symbol_settings *settings) MUST_CHECK;
 
 // The settings and host are copied; the strings in them must outlive the set.
@@ -178,5 +181,8 @@ void module_load_symbols(struct module *module);
 struct module_condition module_condition(struct module *module);
 // NULL if there is none. The same symbol is always the same pointer.
 const struct symbol *module_find_symbol(struct module *module, u64 offset);
+// Where the function at `offset` starts and ends, by the unwind tables. They outlast stripping, so
+// this serves where there is no symbol. False if they do not say.
+bool module_find_function_bounds(struct module *module, u64 offset, u64 *start, u64 *end);
 // No frames if there is no debug information for the offset.
 struct source_frames module_find_source(struct module *module, u64 offset);

@@ -8,7 +8,8 @@
 #include "base/container/interner.h"
 #include "base/container/map.h"
 #include "binary/cfi/abi.h"
-#include "binary/search.h"
+#include "binary/search/search.h"
+#include "binary/symbols/go_table.h"
 #include "binary/symbols/kallsyms.h"
 #include "binary/symbols/perf_map.h"
 
@@ -34,6 +35,8 @@ struct module_symbols {
 	struct symbol_table table;
 	struct symbol_table plt_stubs;
 	bool has_read_plt;
+	// What .gnu_debugdata holds, or NULL.
+	struct elf_file *embedded;
 	// A kernel's list, and a kernel module's part of its kernel's list.
 	struct kallsyms *kallsyms;
 	const struct symbol_table *listed;
@@ -70,10 +73,18 @@ struct module_contents {
 	struct module_part debug_frame_part;
 	struct cfi_table debug_frame;
 
+	struct module_part go_part;
+	struct go_table go;
+
+	struct module_part displacement_part;
+	u64 vmlinux_displacement;
+
 	struct module_part source_part;
 	// NULL if there is no debug information.
 	struct source_index *source;
-	u64 vmlinux_displacement;
+	// Without it, from an address in Go code to its `struct source_frame`.
+	struct map go_answers;
+	struct arena go_frames;
 };
 
 // Locks a part, and calls `load` if this is the first time.
@@ -85,6 +96,10 @@ void module_part_load(struct module_part *part, struct module *module,
 		      void (*load)(struct module *module));
 
 const struct module_files *module_files(struct module *module);
+// What the module's ELF files call an offset. False if it has none, or they do not hold the offset.
+bool module_offset_to_address(struct module *module, u64 offset, u64 *address);
+// Empty unless it is a Go program.
+const struct go_table *module_go_table(struct module *module);
 bool module_demangles(const struct module *module);
 // Keeps the gravest state, and warns of the first cause. `cause` may be NULL, and is copied.
 void module_note_fault(const struct module *module, enum module_state state, const char *cause);
@@ -93,9 +108,11 @@ void module_note_fault(const struct module *module, enum module_state state, con
 bool module_find_unwind_row(struct module *module, const struct abi *abi, u64 offset,
 			    struct cfi_row *row);
 
+// Adds a symbol section of `file` to the module's table, and notes any damage.
+void module_symbols_add(struct module *module, const struct elf_file *file, u32 type);
 void module_symbols_deinit(struct module_symbols *symbols);
 // Loads the symbols of a kernel or kernel module.
 void kernel_symbols_load(struct module *kernel);
 void kernel_module_symbols_load(struct module *module);
-// What turns a recorded kernel address into one of the kernel's ELF file.
-u64 kernel_vmlinux_displacement(struct module *kernel);
+// What turns an offset in a kernel or kernel module into an address of its ELF file.
+u64 kernel_file_displacement(struct module *module);

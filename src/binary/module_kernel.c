@@ -2,6 +2,7 @@
 // Chooses where the symbols of a kernel and its modules come from, and how far they have moved.
 #include "base/file.h"
 #include "binary/build_id_read.h"
+#include "binary/elf/elf_layout.h"
 #include "binary/elf/elf_symbols.h"
 #include "binary/module_internal.h"
 
@@ -32,14 +33,22 @@ static u64 vmlinux_displacement(const struct module *kernel, const struct symbol
 	return displacement_from_anchor(&kernel->identity, entry ? entry->start : 0);
 }
 
-u64 kernel_vmlinux_displacement(struct module *kernel)
+static void load_vmlinux_displacement(struct module *kernel)
 {
 	const struct elf_file *file = module_files(kernel)->symbols;
 	CLEANUP(symbol_table_deinit) struct symbol_table table = { 0 };
 
 	if (file)
 		elf_symbols_add(&table, file, SHT_SYMTAB);
-	return vmlinux_displacement(kernel, &table);
+	kernel->contents->vmlinux_displacement = vmlinux_displacement(kernel, &table);
+}
+
+u64 kernel_file_displacement(struct module *module)
+{
+	if (module->identity.kind != MODULE_KERNEL)
+		return ELF_MODULE_BASE;
+	module_part_load(&module->contents->displacement_part, module, load_vmlinux_displacement);
+	return module->contents->vmlinux_displacement;
 }
 
 static bool use_elf_file(struct module *module)
@@ -49,8 +58,10 @@ static bool use_elf_file(struct module *module)
 
 	if (!file)
 		return false;
-	elf_symbols_add(&symbols->table, file, SHT_SYMTAB);
-	symbols->displacement = vmlinux_displacement(module, &symbols->table);
+	module_symbols_add(module, file, SHT_SYMTAB);
+	symbols->displacement = module->identity.kind == MODULE_KERNEL ?
+					vmlinux_displacement(module, &symbols->table) :
+					ELF_MODULE_BASE;
 	return true;
 }
 

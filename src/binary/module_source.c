@@ -7,21 +7,34 @@ static void load_source(struct module *module)
 {
 	const struct module_files *files = module_files(module);
 	struct module_contents *contents = module->contents;
+	const struct source_origin origin = { files->debug, files->common, module->identity.path,
+					      contents->search->settings.symfs ?: "" };
 
-	// A kernel module's debug information means nothing until it is relocated.
-	if (!files->image || !files->debug || files->debug->type == ET_REL)
-		return;
-	contents->source = source_index_create(files->debug, module_demangles(module));
-	if (module->identity.kind == MODULE_KERNEL)
-		contents->vmlinux_displacement = kernel_vmlinux_displacement(module);
+	if (files->debug)
+		contents->source = source_index_create(&origin, module_demangles(module));
+	if (files->common_error)
+		module_note_fault(module, MODULE_INCOMPLETE_DWARF, files->common_error->message);
 }
 
-static bool to_address(const struct module *module, u64 offset, u64 *address)
+static struct source_frames find_in_dwarf(struct module *module, u64 address)
 {
-	if (module->identity.kind != MODULE_KERNEL)
-		return elf_file_offset_to_address(module->contents->files.image, offset, address);
-	*address = offset + module->contents->vmlinux_displacement;
-	return true;
+	struct source_frames frames = source_index_find(module->contents->source, address);
+	struct module_condition condition = source_index_condition(module->contents->source);
+
+	if (condition.cause)
+		module_note_fault(module, condition.state, condition.cause);
+	return frames;
+}
+
+static struct source_frames find_in_go_table(struct module *module, u64 address)
+{
+	struct map *answers = &module->contents->go_answers;
+	struct source_frame *known = map_get_pointer(answers, address), frame;
+
+	if (!known && go_table_find_source(module_go_table(module), address, &frame))
+		known = map_claim(answers, address)->pointer =
+			arena_copy(&module->contents->go_frames, &frame, sizeof(frame));
+	return (struct source_frames){ known, known != NULL };
 }
 
 struct source_frames module_find_source(struct module *module, u64 offset)
@@ -31,8 +44,9 @@ struct source_frames module_find_source(struct module *module, u64 offset)
 	u64 address;
 
 	module_part_lock(&contents->source_part, module, load_source);
-	if (contents->source && to_address(module, offset, &address))
-		frames = source_index_find(contents->source, address);
+	if (module_offset_to_address(module, offset, &address))
+		frames = contents->source ? find_in_dwarf(module, address) :
+					    find_in_go_table(module, address);
 	module_part_unlock(&contents->source_part);
 	return frames;
 }

@@ -4,18 +4,51 @@
 #include "binary/elf/elf_symbols.h"
 #include "binary/module_internal.h"
 
+void module_symbols_add(struct module *module, const struct elf_file *file, u32 type)
+{
+	if (elf_symbols_add(&module->contents->symbols.table, file, type))
+		return;
+	AUTO_FREE char *cause = xasprintf("%s is damaged, in its symbol table", file->path);
+
+	module_note_fault(module, MODULE_DAMAGED_ELF, cause);
+}
+
+// MiniDebugInfo: a compressed ELF file with the symbols that .dynsym lacks. NULL if there is none.
+static const struct elf_file *open_embedded_symbols(struct module *module,
+						    const struct elf_file *image)
+{
+	const struct elf_section *section = elf_file_section(image, ".gnu_debugdata");
+	struct elf_file **embedded = &module->contents->symbols.embedded;
+
+	if (!section)
+		return NULL;
+	AUTO_FREE char *name = xasprintf(".gnu_debugdata of %s", image->path);
+	struct error *error = elf_file_from_packed(name, section->contents, embedded) ?:
+				      elf_file_check(*embedded);
+
+	if (error)
+		module_note_fault(module, MODULE_DAMAGED_ELF, error->message);
+	error_destroy(error);
+	return *embedded;
+}
+
 static void load_elf_symbols(struct module *module)
 {
 	const struct module_files *files = module_files(module);
-	struct symbol_table *table = &module->contents->symbols.table;
+	const struct elf_file *image = files->image;
+	const struct elf_file *full = files->symbols ?:
+					      image  ? open_embedded_symbols(module, image) :
+						       NULL;
 
-	if (!files->image)
+	if (full)
+		module_symbols_add(module, full, SHT_SYMTAB);
+	if (!image)
 		return;
-	if (files->symbols)
-		elf_symbols_add(table, files->symbols, SHT_SYMTAB);
-	else if (module->identity.kind == MODULE_FILE)
+	module_symbols_add(module, image, SHT_DYNSYM);
+	if (full || module->identity.kind != MODULE_FILE)
+		return;
+	if (!go_table_add_symbols(module_go_table(module), &module->contents->symbols.table))
 		module_note_fault(module, MODULE_STRIPPED, NULL);
-	elf_symbols_add(table, files->image, SHT_DYNSYM);
 }
 
 // Most anonymous code has no map, so a missing one is not worth a warning.
@@ -100,11 +133,11 @@ static const struct symbol *find_in_file(struct module *module, u64 offset)
 	struct module_symbols *symbols = &module->contents->symbols;
 	u64 address;
 
-	if (!image || !elf_file_offset_to_address(image, offset, &address))
+	if (!module_offset_to_address(module, offset, &address))
 		return NULL;
 	const struct symbol *symbol = show(module, &symbols->table, address, offset);
 
-	if (symbol || !elf_plt_holds(image, address))
+	if (symbol || !image || !elf_plt_holds(image, address))
 		return symbol;
 	if (!symbols->has_read_plt)
 		elf_plt_read(&symbols->plt_stubs, image, &symbols->table);
@@ -143,6 +176,7 @@ void module_symbols_deinit(struct module_symbols *symbols)
 {
 	symbol_table_deinit(&symbols->table);
 	symbol_table_deinit(&symbols->plt_stubs);
+	elf_file_destroy(symbols->embedded);
 	kallsyms_destroy(symbols->kallsyms);
 	perf_map_deinit(&symbols->jit);
 	map_deinit(&symbols->shown);

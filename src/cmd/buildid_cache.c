@@ -2,9 +2,11 @@
 #include <stdio.h>
 
 #include "analysis/moving/binary_list.h"
+#include "base/config.h"
 #include "binary/cache/entries.h"
 #include "binary/cache/upkeep.h"
 #include "cmd/command.h"
+#include "cmd/input_options.h"
 #include "view/build_ids.h"
 
 struct cache_settings {
@@ -51,10 +53,10 @@ static const struct option_spec cache_options[] = {
 	OPT_FLAG('f', "force", session.force, "read a recording that belongs to another user"),
 	OPT_U32(0, "target-ns", target_pid, "pid",
 		"find the files in this process's mount namespace"),
+	OPT_DEBUGINFOD(session.symbols.debuginfod),
 	OPT_FLAG('v', "verbose", verbose, "name each build that is added or removed"),
 	OPT_REFUSED('k', "kcore",
 		    "the kernel's code is kept with a recording, by 'record --kcore'"),
-	OPT_REFUSED(0, "debuginfod", "perch does not fetch files from servers"),
 	OPT_END,
 };
 
@@ -78,8 +80,10 @@ static struct error *change(struct invocation *invocation, const struct cache_se
 			    const char *root)
 {
 	AUTO_TEXT log = { 0 };
+	AUTO_FREE char *servers = config_read_value("buildid-cache.debuginfod");
 	const struct cache_upkeep upkeep = { root, settings->target_pid,
-					     settings->verbose ? &log : NULL };
+					     settings->verbose ? &log : NULL,
+					     settings->session.symbols.debuginfod ?: servers };
 	struct error *error = settings->purges_all ? cache_upkeep_purge_all(&upkeep) : NULL;
 
 	apply_to_each(invocation, &upkeep, cache_upkeep_purge, &settings->to_purge);
@@ -135,6 +139,7 @@ static struct error *run_buildid_cache(struct invocation *invocation)
 		return invocation_usage_error(
 			invocation, error_create("say what to do: --add, --update, --remove, "
 						 "--purge, --purge-all, --list or --missing"));
+	TRY(symbol_settings_check(&settings.session.symbols));
 	TRY(cache_require_root(&root));
 	TRY(change(invocation, &settings, root));
 	if (settings.lists)

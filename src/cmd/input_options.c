@@ -1,6 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cmd/input_options.h"
 
+#include "binary/search/debuginfod.h"
+
+struct error *debuginfod_option_parse(void *urls, const char *value)
+{
+	*(const char **)urls = value ?: DEBUGINFOD_SYSTEM;
+	return NULL;
+}
+
+void debuginfod_option_negate(void *urls)
+{
+	*(const char **)urls = "";
+}
+
 #define OPTION_SETTINGS struct session_settings
 
 const struct option_spec input_options[] = {
@@ -17,6 +30,7 @@ const struct option_spec analysis_options[] = {
 		   "take kernel symbols from this copy of /proc/kallsyms"),
 	OPT_STRING('k', "vmlinux", symbols.vmlinux, "file",
 		   "take kernel symbols from this kernel image"),
+	OPT_DEBUGINFOD(symbols.debuginfod),
 	OPT_FLAG(0, "no-demangle", symbols.no_demangle,
 		 "show C++ and Rust names as the linker has them"),
 	OPT_FLAG(0, "demangle-kernel", symbols.demangle_kernel, "demangle kernel symbols too"),

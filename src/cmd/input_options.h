@@ -14,3 +14,11 @@ extern const struct option_spec analysis_options[];
 extern const struct option_spec filter_options[];
 // The part of those that has no letters for a command to disagree on.
 extern const struct option_spec switch_options[];
+
+struct error *debuginfod_option_parse(void *urls, const char *value) MUST_CHECK;
+void debuginfod_option_negate(void *urls);
+#define OPT_DEBUGINFOD(member)                                                                 \
+	OPT_CALLBACK(                                                                          \
+		0, "debuginfod", member, "urls", debuginfod_option_parse,                      \
+		"download missing debug files from these servers (default: $DEBUGINFOD_URLS)", \
+		.value = VALUE_IF_ATTACHED, .negate = debuginfod_option_negate)

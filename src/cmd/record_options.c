@@ -211,7 +211,9 @@ const struct option_spec record_options[] = {
 	OPT_REFUSED(0, "aux-sample", NO_AUX),
 	OPT_REFUSED(0, "clang-opt", NO_BPF),
 	OPT_REFUSED(0, "clang-path", NO_BPF),
-	OPT_REFUSED(0, "debuginfod", "perch needs no debug files while recording"),
+	OPT_REFUSED(
+		0, "debuginfod",
+		"perch downloads debug files when it reads a recording: give --debuginfod to report"),
 	OPT_REFUSED(0, "mmap-flush",
 		    "perch writes in large blocks, and at least five times a second"),
 	OPT_REFUSED(0, "vmlinux", "perch does not read the kernel's image while recording"),

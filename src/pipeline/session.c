@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/config.h"
 #include "base/parallel.h"
 #include "pipeline/health/advice.h"
 #include "pipeline/live.h"
@@ -37,7 +38,11 @@ static struct session *session_create(const struct session_settings *settings,
 				      .hostname = info->hostname,
 				      .fingerprint = recording_fingerprint(recording),
 				      .written_at = recording_written_at(recording) };
+	// perf downloads as it records, and perch as it reads.
+	AUTO_FREE char *servers =
+		config_read_value("report.debuginfod") ?: config_read_value("record.debuginfod");
 
+	symbols.debuginfod = symbols.debuginfod ?: servers;
 	symbols.quiet |= settings->quiet;
 	if (!symbols.kallsyms && !symbols.vmlinux)
 		symbols.kallsyms = recording->kallsyms_path;

@@ -192,8 +192,10 @@ static struct error *cache_module(struct module *module, const char *root)
 	AUTO_BELONGINGS belongings = { 0 };
 
 	error_destroy(belongings_gather(&belongings, module));
-	vector_for_each(belonging, &belongings)
-		belonging->item.id = module_local_build_id(module);
+	vector_for_each(belonging, &belongings) {
+		if (cache_is_stand_in_id(&belonging->item.id))
+			belonging->item.id = module_local_build_id(module);
+	}
 	return belongings_store(&belongings, root, false);
 }
 

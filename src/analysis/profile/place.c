@@ -68,6 +68,17 @@ static const char *describe_module(struct place_table *table, const struct modul
 	return *known;
 }
 
+// Stripped code gets one row for each function, under the offset at which that starts.
+static u64 nameless_function_start(const struct frame *frame)
+{
+	u64 start, end;
+
+	return frame->module && module_find_function_bounds(frame->module, frame->offset, &start,
+							    &end) ?
+		       start :
+		       frame->offset;
+}
+
 struct place place_describe(struct place_table *table, const struct frame_names *names,
 			    size_t level, u32 facts)
 {
@@ -84,8 +95,10 @@ struct place place_describe(struct place_table *table, const struct frame_names 
 		place.module = frame->module;
 		place.symbol = names->symbol;
 		place.cpumode = frame->cpumode;
-		if (facts & FACT_OFFSET || !names->symbol)
+		if (facts & FACT_OFFSET)
 			place.offset = frame->offset;
+		else if (!names->symbol)
+			place.offset = nameless_function_start(frame);
 		if (is_inlined && source)
 			place.inlined_function =
 				interner_add_string(&table->strings, source->function ?: "??");

@@ -46,6 +46,15 @@ static const struct elf_file *companion_of(const struct module_files *files)
 	return files->symbols && files->symbols != files->image ? files->symbols : debug;
 }
 
+// Several binaries share dwz's common file, so it is filed under its own id.
+static void add_common_file(struct belongings *belongings, const struct module *module,
+			    const struct elf_file *common)
+{
+	add_elf_file(belongings, module, CACHE_DEBUG, common);
+	vector_last(belongings)->item.id = common->build_id;
+	vector_last(belongings)->item.origin = common->path;
+}
+
 static struct error *gather_elf_files(struct belongings *belongings, struct module *module)
 {
 	const struct module_files *files = module_files(module);
@@ -58,6 +67,8 @@ static struct error *gather_elf_files(struct belongings *belongings, struct modu
 			     files->image);
 	if (companion)
 		add_elf_file(belongings, module, CACHE_DEBUG, companion);
+	if (files->common)
+		add_common_file(belongings, module, files->common);
 	return cause ? error_create("%s", cause->message) : NULL;
 }
 

@@ -27,7 +27,12 @@
 	each(archive_read_new) \
 	each(archive_read_next_header) \
 	each(archive_read_open_fd) \
+	each(archive_read_open_memory) \
 	each(archive_read_support_filter_bzip2) \
+	each(archive_read_support_filter_gzip) \
+	each(archive_read_support_filter_xz) \
+	each(archive_read_support_filter_zstd) \
+	each(archive_read_support_format_raw) \
 	each(archive_read_support_format_tar) \
 	each(archive_write_add_filter_bzip2) \
 	each(archive_write_close) \

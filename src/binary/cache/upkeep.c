@@ -88,8 +88,8 @@ static struct error *store(const struct cache_upkeep *upkeep, const char *file, 
 	AUTO_SUBJECT(subject);
 
 	TRY(subject_identify(&subject, upkeep, file));
-	struct module_set *modules =
-		module_set_create(&(struct symbol_settings){ .quiet = true }, NULL);
+	struct module_set *modules = module_set_create(
+		&(struct symbol_settings){ .debuginfod = upkeep->debuginfod, .quiet = true }, NULL);
 	struct module *module =
 		module_set_intern(modules, &(struct module_identity){ .path = subject.origin,
 								      .build_id = subject.id });

@@ -11,6 +11,8 @@ struct cache_upkeep {
 	u32 target_pid;
 	// Receives a line for each change; NULL for none.
 	struct text *log;
+	// As in `struct symbol_settings`.
+	const char *debuginfod;
 };
 
 // Stores a binary with its debug file, or a debug file alone. Updating replaces earlier copies.

@@ -55,8 +55,7 @@ const struct abi *abi_find(enum arch arch, bool is_32_bit)
 	return arch == ARCH_AARCH64 && !is_32_bit ? &aarch64 : NULL;
 }
 
-// The state just after a call.
-static struct cfi_row function_entry_row(const struct abi *abi)
+struct cfi_row abi_entry_row(const struct abi *abi)
 {
 	struct cfi_row row = { .rules.cfa = { CFI_IS_REGISTER, abi->stack_pointer, 0 },
 			       .return_register = abi->link_register };
@@ -96,7 +95,7 @@ static bool is_loader_entry(const struct elf_file *image, u64 address)
 bool abi_implied_row(const struct abi *abi, const struct elf_file *image, u64 address,
 		     struct cfi_row *row)
 {
-	*row = function_entry_row(abi);
+	*row = abi_entry_row(abi);
 	if (abi == &aarch64 && is_aarch64_sigreturn(image, address)) {
 		for (int i = 0; i < abi->register_count; i++)
 			row->rules.registers[i] =
@@ -111,5 +110,8 @@ bool abi_implied_row(const struct abi *abi, const struct elf_file *image, u64 ad
 		row->rules.registers[row->return_register].kind = CFI_UNDEFINED;
 		return true;
 	}
-	return elf_plt_holds(image, address);
+	if (!elf_plt_holds(image, address))
+		return false;
+	row->rules.cfa.offset += elf_plt_words_pushed(image, address) * abi->word_size;
+	return true;
 }

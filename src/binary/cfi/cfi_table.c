@@ -3,7 +3,7 @@
 
 #include "binary/address_array.h"
 #include "binary/dwarf/encoding.h"
-#include "binary/elf/elf_compression.h"
+#include "binary/elf/elf_contents.h"
 
 #define ENCODING_FORMAT_MASK 0x0f
 #define ENCODING_BASE_MASK 0x70
@@ -180,7 +180,7 @@ void cfi_table_load_eh_frame(struct cfi_table *table, const struct elf_file *fil
 void cfi_table_load_debug_frame(struct cfi_table *table, const struct elf_file *file)
 {
 	*table = (struct cfi_table){ .swap = file->swap, .word_size = file->word_size };
-	table->section = elf_section_inflate(file, ".debug_frame", &table->storage);
+	table->section = elf_debug_section_read(file, ".debug_frame", &table->storage);
 	build_index(table);
 }
 

@@ -35,6 +35,13 @@ static enum die_slot slot_for(u64 attribute)
 		return DIE_ADDRESS_BASE;
 	case DW_AT_rnglists_base:
 		return DIE_RANGE_LISTS_BASE;
+	case DW_AT_dwo_name:
+	case DW_AT_GNU_dwo_name:
+		return DIE_SPLIT_NAME;
+	case DW_AT_GNU_dwo_id:
+		return DIE_SPLIT_ID;
+	case DW_AT_GNU_ranges_base:
+		return DIE_SPLIT_RANGES_BASE;
 	default:
 		return DIE_IGNORED;
 	}

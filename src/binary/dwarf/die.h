@@ -23,6 +23,10 @@ enum die_slot {
 	DIE_STRING_OFFSETS_BASE,
 	DIE_ADDRESS_BASE,
 	DIE_RANGE_LISTS_BASE,
+	// Of a skeleton unit. The last two are those of GNU's extension to DWARF 4.
+	DIE_SPLIT_NAME,
+	DIE_SPLIT_ID,
+	DIE_SPLIT_RANGES_BASE,
 	DIE_SLOT_COUNT,
 };
 

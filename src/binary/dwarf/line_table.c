@@ -187,6 +187,23 @@ static void run_instruction(struct line_program *program)
 	}
 }
 
+// False if the program is damaged.
+static bool run(struct line_program *program)
+{
+	const struct line_table *table = program->table;
+
+	if (!dwarf_file_spend(program->unit->file, cursor_remaining(&program->code) + 1) ||
+	    !read_header(program))
+		return false;
+	begin_sequence(program);
+	while (cursor_remaining(&program->code))
+		run_instruction(program);
+	vector_for_each(row, &table->rows)
+		if (row->file >= table->files.count)
+			return false;
+	return !program->code.overrun && program->sequence_start == table->rows.count;
+}
+
 void line_table_read(struct line_table *table, const struct dwarf_unit *unit)
 {
 	struct form_value offset = unit->root->values[DIE_LINE_PROGRAM];
@@ -198,12 +215,10 @@ void line_table_read(struct line_table *table, const struct dwarf_unit *unit)
 
 	table->working_directory = dwarf_unit_string(unit, unit->root->values[DIE_DIRECTORY]);
 	program.code = dwarf_next_record(&section, &program.format.offset_size);
-	if (!dwarf_file_spend(unit->file, cursor_remaining(&program.code)) ||
-	    !read_header(&program))
-		return;
-	begin_sequence(&program);
-	while (cursor_remaining(&program.code))
-		run_instruction(&program);
+	if (!run(&program)) {
+		dwarf_file_note_damage(unit->file, DWARF_LINE);
+		line_table_deinit(table);
+	}
 	range_map_finish(&table->sequence_by_address);
 }
 

@@ -64,26 +64,45 @@ static bool read_list_entry(struct collector *collector, struct cursor *list)
 		start = read_address(collector, list, kind == DW_RLE_startx_length);
 		collect(collector, start, start + dwarf_uleb(list));
 		return true;
+	case DW_RLE_end_of_list:
+		return false;
 	default:
+		cursor_fail(list);
 		return false;
 	}
 }
 
+// In a split unit, lists of pairs stay with the skeleton, because they hold addresses.
+static struct cursor open_list(const struct dwarf_unit *unit, struct form_value value)
+{
+	const struct dwarf_unit *skeleton = unit->skeleton;
+	u64 offset = value.number;
+
+	if (unit->format.version < 5) {
+		offset += skeleton ? skeleton->root->values[DIE_SPLIT_RANGES_BASE].number : 0;
+		return dwarf_file_cursor(dwarf_unit_linked_part(unit)->file, DWARF_RANGES, offset);
+	}
+	if (value.form == DW_FORM_rnglistx) {
+		u64 table = dwarf_unit_table_base(unit, DWARF_RNGLISTS);
+
+		offset = table + dwarf_unit_table_item(unit, DWARF_RNGLISTS, table, value.number);
+	}
+	return dwarf_file_cursor(unit->file, DWARF_RNGLISTS, offset);
+}
+
 static void collect_list(struct collector *collector, struct form_value value)
 {
-	const struct dwarf_unit *unit = collector->unit;
+	const struct dwarf_unit *unit = collector->unit, *linked = dwarf_unit_linked_part(unit);
 	bool has_pairs = unit->format.version < 5;
-	u64 offset = value.number, table = unit->root->values[DIE_RANGE_LISTS_BASE].number;
+	struct dwarf_file *file = has_pairs ? linked->file : unit->file;
+	struct cursor list = open_list(unit, value);
 
-	if (value.form == DW_FORM_rnglistx)
-		offset = table + dwarf_unit_table_item(unit, DWARF_RNGLISTS, table, value.number);
-	struct cursor list =
-		dwarf_file_cursor(unit->file, has_pairs ? DWARF_RANGES : DWARF_RNGLISTS, offset);
-
-	collector->base = dwarf_unit_address(unit, unit->root->values[DIE_LOW_PC]);
-	while (dwarf_file_spend(unit->file, 1) &&
+	collector->base = dwarf_unit_address(linked, linked->root->values[DIE_LOW_PC]);
+	while (dwarf_file_spend(file, 1) &&
 	       (has_pairs ? read_pair(collector, &list) : read_list_entry(collector, &list)))
 		continue;
+	if (list.overrun || !file->list_budget)
+		dwarf_file_note_damage(file, has_pairs ? DWARF_RANGES : DWARF_RNGLISTS);
 }
 
 bool dwarf_ranges_add(const struct dwarf_unit *unit, const struct die *die, struct range_map *map,

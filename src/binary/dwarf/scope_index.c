@@ -38,14 +38,23 @@ static u32 visit(struct scope_index *index, const struct dwarf_unit *unit,
 	return scope.caller;
 }
 
+static bool is_padding(struct cursor rest)
+{
+	while (cursor_remaining(&rest))
+		if (cursor_u8(&rest))
+			return false;
+	return true;
+}
+
 void scope_index_read(struct scope_index *index, const struct dwarf_unit *unit)
 {
 	const u8 *start = unit->file->sections[DWARF_INFO].data + unit->offset;
 	// For each entry whose children are being read, the scope that they are in.
 	struct u32_list open = { 0 };
+	struct cursor cursor = unit->entries;
 
 	vector_push(&open, SCOPE_NONE);
-	for (struct cursor cursor = unit->entries; open.count && cursor_remaining(&cursor);) {
+	while (open.count && cursor_remaining(&cursor)) {
 		struct scope scope = { cursor.position - start, .caller = *vector_last(&open) };
 		const struct abbreviation *abbreviation = die_begin(unit->abbreviations, &cursor);
 
@@ -59,6 +68,11 @@ void scope_index_read(struct scope_index *index, const struct dwarf_unit *unit)
 			vector_push(&open, inner);
 	}
 	vector_deinit(&open);
+	// Entries can be misread for a long way before that shows, so none of them is kept.
+	if (cursor.overrun || !is_padding(cursor)) {
+		dwarf_file_note_damage(unit->file, DWARF_INFO);
+		scope_index_deinit(index);
+	}
 	// Children come after their parents, so the greatest index at an address is the innermost.
 	range_map_finish(&index->scope_by_address);
 }

@@ -4,6 +4,7 @@
 #include "binary/dwarf/line_table.h"
 #include "binary/dwarf/ranges.h"
 #include "binary/dwarf/scope_index.h"
+#include "binary/dwarf/split.h"
 #include "binary/symbols/demangle.h"
 
 struct indexed_unit {
@@ -14,6 +15,9 @@ struct indexed_unit {
 
 struct source_index {
 	struct dwarf_file file;
+	struct dwarf_file common;
+	struct split_files split;
+	struct dwarf_fault fault;
 	bool demangle;
 	struct range_map unit_by_address;
 	// From a unit's number to its `struct indexed_unit`.
@@ -25,12 +29,20 @@ struct source_index {
 	struct arena storage;
 };
 
-struct source_index *source_index_create(const struct elf_file *file, bool demangle)
+struct source_index *source_index_create(const struct source_origin *origin, bool demangle)
 {
 	struct source_index *index = xcalloc(1, sizeof(*index));
 
 	index->demangle = demangle;
-	dwarf_file_init(&index->file, file);
+	index->split = (struct split_files){ .root = origin->root, .binary = origin->binary };
+	index->file = (struct dwarf_file){ .elf = origin->file, .fault = &index->fault };
+	if (origin->common) {
+		index->common =
+			(struct dwarf_file){ .elf = origin->common, .fault = &index->fault };
+		index->file.common = &index->common;
+		dwarf_file_read_units(&index->common);
+	}
+	dwarf_file_read_units(&index->file);
 	dwarf_ranges_of_units(&index->file, &index->unit_by_address);
 	return index;
 }
@@ -50,6 +62,9 @@ void source_index_destroy(struct source_index *index)
 	map_deinit(&index->answers);
 	range_map_deinit(&index->unit_by_address);
 	dwarf_file_deinit(&index->file);
+	dwarf_file_deinit(&index->common);
+	split_files_deinit(&index->split);
+	free(index->fault.cause);
 	arena_deinit(&index->storage);
 	free(index);
 }
@@ -68,9 +83,9 @@ static struct indexed_unit *find_unit(struct source_index *index, u64 address)
 	struct dwarf_unit *unit = &index->file.units.items[number];
 
 	dwarf_unit_open(unit);
-	indexed->unit = unit;
+	indexed->unit = split_files_complete(&index->split, unit);
 	line_table_read(&indexed->lines, unit);
-	scope_index_read(&indexed->scopes, unit);
+	scope_index_read(&indexed->scopes, indexed->unit);
 	return entry->pointer = indexed;
 }
 
@@ -142,4 +157,9 @@ struct source_frames source_index_find(struct source_index *index, u64 address)
 	*answer = describe(index, indexed, address);
 	map_claim(&index->answers, address)->pointer = answer;
 	return *answer;
+}
+
+struct module_condition source_index_condition(const struct source_index *index)
+{
+	return (struct module_condition){ index->fault.state, index->fault.cause };
 }

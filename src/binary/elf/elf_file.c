@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "binary/elf/elf_layout.h"
+#include "binary/elf/unpack.h"
 
 // Where the file header says that the program or section headers are.
 struct header_table {
@@ -52,7 +54,15 @@ static bool read_segment(const struct elf_file *file, struct cursor header,
 	cursor_take(&header, file->word_size); // p_paddr
 	segment->file_size = cursor_unsigned(&header, file->word_size);
 	segment->memory_size = cursor_unsigned(&header, file->word_size);
+	if (file->word_size == 4)
+		cursor_u32(&header); // p_flags
+	segment->alignment = cursor_unsigned(&header, file->word_size);
 	return !header.overrun;
+}
+
+static bool has_contents(const struct elf_section *section)
+{
+	return section->type != SHT_NOBITS && section->type != SHT_NULL;
 }
 
 static bool read_section(const struct elf_file *file, struct cursor header, struct bytes names,
@@ -66,9 +76,10 @@ static bool read_section(const struct elf_file *file, struct cursor header, stru
 
 	section->size = cursor_unsigned(&header, file->word_size);
 	section->link = cursor_u32(&header);
-	cursor_take(&header, sizeof(u32) + file->word_size); // sh_info, sh_addralign
+	section->info = cursor_u32(&header);
+	section->alignment = cursor_unsigned(&header, file->word_size);
 	section->entry_size = cursor_unsigned(&header, file->word_size);
-	if (section->type != SHT_NOBITS && section->type != SHT_NULL)
+	if (has_contents(section))
 		section->contents = file_range(file, offset, section->size);
 	return !header.overrun;
 }
@@ -130,6 +141,22 @@ static void find_build_id(struct elf_file *file)
 				file, file_range(file, segment->offset, segment->file_size)));
 }
 
+static const char *find_damage(const struct elf_file *file, const struct header_table *segments,
+			       const struct header_table *sections)
+{
+	if (file->segments.count < segments->count)
+		return "program headers";
+	if (sections->offset && file->sections.count < MAX(sections->count, UINT64_C(1)))
+		return "section headers";
+	vector_for_each(section, &file->sections) {
+		if (has_contents(section) && section->contents.size != section->size)
+			return "sections";
+	}
+	if (file->sections.count > 1 && !*vector_last(&file->sections)->name)
+		return "section names";
+	return NULL;
+}
+
 static struct error *with_code(int code, struct error *error)
 {
 	error->code = code;
@@ -171,6 +198,11 @@ static struct error *read_headers(struct elf_file *file)
 	read_segments(file, &segments);
 	read_sections(file, &sections, names_index);
 	find_build_id(file);
+	file->damage = find_damage(file, &segments, &sections);
+	if (file->type == ET_REL)
+		elf_layout_place_module(file);
+	else if (!elf_file_has_code(file))
+		elf_layout_restore_offsets(file);
 	return NULL;
 }
 
@@ -194,6 +226,31 @@ struct error *elf_file_from_memory(const char *name, struct bytes image, struct 
 	return create(name, image, false, file);
 }
 
+struct error *elf_file_from_text(const char *name, struct text *image, struct elf_file **file)
+{
+	TRY(create(name, (struct bytes){ (const u8 *)image->data, image->size }, false, file));
+	(*file)->buffer = image->data;
+	*image = (struct text){ 0 };
+	return NULL;
+}
+
+struct error *elf_file_from_packed(const char *name, struct bytes packed, struct elf_file **file)
+{
+	AUTO_TEXT image = { 0 };
+	struct error *error = unpack(packed, &image);
+
+	*file = NULL;
+	if (error)
+		return with_code(EBADMSG, error_wrap(error, "cannot decompress %s", name));
+	return elf_file_from_text(name, &image, file);
+}
+
+static bool is_packed_module(const char *path, struct bytes image)
+{
+	return strstr(basename(path), ".ko.") && image.size >= SELFMAG &&
+	       memcmp(image.data, ELFMAG, SELFMAG);
+}
+
 struct error *elf_file_open(const char *path, struct elf_file **file)
 {
 	AUTO_CLOSE int fd = -1;
@@ -205,11 +262,17 @@ struct error *elf_file_open(const char *path, struct elf_file **file)
 		return error_from_errno(errno, "cannot read %s", path);
 	if (!status.st_size)
 		return not_elf(path);
-	const u8 *image = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	void *mapping = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	struct bytes image = { mapping, status.st_size };
 
-	if (image == MAP_FAILED)
+	if (mapping == MAP_FAILED)
 		return error_from_errno(errno, "cannot map %s", path);
-	return create(path, (struct bytes){ image, status.st_size }, true, file);
+	if (!is_packed_module(path, image))
+		return create(path, image, true, file);
+	struct error *error = elf_file_from_packed(path, image, file);
+
+	munmap(mapping, image.size);
+	return error;
 }
 
 struct elf_file *elf_file_from_own_vdso(void)
@@ -235,8 +298,23 @@ void elf_file_destroy(struct elf_file *file)
 		munmap((void *)file->image.data, file->image.size);
 	vector_deinit(&file->sections);
 	vector_deinit(&file->segments);
+	free(file->buffer);
 	free(file->path);
 	free(file);
+}
+
+struct error *elf_file_check(const struct elf_file *file)
+{
+	if (!file->damage)
+		return NULL;
+	return with_code(EBADMSG,
+			 error_create("%s is damaged or cut short: some of its %s are missing",
+				      file->path, file->damage));
+}
+
+bool elf_error_is_damage(const struct error *error)
+{
+	return error->code == ENOEXEC || error->code == EBADMSG;
 }
 
 const struct elf_section *elf_file_section(const struct elf_file *file, const char *name)
@@ -263,6 +341,27 @@ const struct elf_section *elf_file_linked_section(const struct elf_file *file,
 	const struct elf_section *linked = &file->sections.items[section->link];
 
 	return linked->contents.size ? linked : NULL;
+}
+
+bool elf_file_has_code(const struct elf_file *file)
+{
+	vector_for_each(section, &file->sections)
+		if (section->flags & SHF_EXECINSTR && section->size)
+			return section->type != SHT_NOBITS;
+	return true;
+}
+
+bool elf_relocation_read(const struct elf_file *file, const struct elf_section *section,
+			 struct cursor *cursor, struct elf_relocation *relocation)
+{
+	relocation->place = cursor_unsigned(cursor, file->word_size);
+	u64 info = cursor_unsigned(cursor, file->word_size);
+
+	relocation->type = file->word_size == 8 ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info);
+	relocation->symbol = file->word_size == 8 ? ELF64_R_SYM(info) : ELF32_R_SYM(info);
+	relocation->addend =
+		section->type == SHT_RELA ? cursor_unsigned(cursor, file->word_size) : 0;
+	return !cursor->overrun;
 }
 
 bool elf_file_offset_to_address(const struct elf_file *file, u64 offset, u64 *address)

@@ -2,12 +2,22 @@
 #include "binary/elf/elf_plt.h"
 
 #include "base/container/map.h"
-#include "base/parse.h"
 #include "binary/elf/elf_symbols.h"
 
 #define X86_ENDBR64 "\xf3\x0f\x1e\xfa"
+#define X86_ENDBR32 "\xf3\x0f\x1e\xfb"
 #define X86_BND_PREFIX "\xf2"
-#define X86_JUMP_THROUGH_RIP "\xff\x25"
+// Each of these is followed by a 32-bit operand.
+#define X86_PUSH "\x68"
+#define X86_PUSH_MEMORY "\xff\x35"
+#define X86_PUSH_THROUGH_EBX "\xff\xb3"
+#define X86_JUMP "\xe9"
+#define X86_LOAD_R11 "\x41\xbb"
+#define X86_LOAD_ECX "\xb9"
+#define X86_JUMP_THROUGH_MEMORY "\xff\x25"
+#define X86_JUMP_THROUGH_EBX "\xff\xa3"
+
+#define X86_PUSH_MEMORY_SIZE 6
 
 #define AARCH64_BTI_C 0xd503245f
 #define AARCH64_BR_X17 0xd61f0220
@@ -23,15 +33,10 @@ struct plt_reader {
 	struct map stub_by_slot;
 };
 
-static bool is_plt(const struct elf_section *section)
-{
-	return starts_with(section->name, ".plt") || !strcmp(section->name, ".iplt");
-}
-
 bool elf_plt_holds(const struct elf_file *file, u64 address)
 {
 	vector_for_each(section, &file->sections)
-		if (address - section->address < section->size && is_plt(section))
+		if (address - section->address < section->size && elf_section_is_plt(section))
 			return true;
 	return false;
 }
@@ -51,26 +56,68 @@ static bool skip_code(struct cursor *code, const char *expected)
 	       cursor_take(code, size);
 }
 
-// Stubs are 8 or 16 bytes long, and not every linker says which.
-static void decode_x86_64(struct plt_reader *reader, const struct elf_section *section)
+// What a position-independent 32-bit program keeps in ebx.
+static u64 global_offset_table(const struct elf_file *file)
 {
+	const struct elf_section *table =
+		elf_file_section(file, ".got.plt") ?: elf_file_section(file, ".got");
+
+	return table ? table->address : 0;
+}
+
+// Stubs are 8 or 16 bytes long, and not every linker says which.
+static void decode_x86(struct plt_reader *reader, const struct elf_section *section)
+{
+	bool is_32_bit = reader->file->machine == EM_386;
+	u64 ebx = global_offset_table(reader->file);
+
 	for (u64 offset = 0; offset < section->contents.size; offset += 8) {
 		struct cursor code = elf_file_cursor(reader->file, section->contents);
 
 		cursor_take(&code, offset);
-		skip_code(&code, X86_ENDBR64);
+		skip_code(&code, is_32_bit ? X86_ENDBR32 : X86_ENDBR64);
+		// mold passes the stub's number in a register.
+		if (skip_code(&code, is_32_bit ? X86_LOAD_ECX : X86_LOAD_R11))
+			cursor_u32(&code);
 		skip_code(&code, X86_BND_PREFIX);
-		if (!skip_code(&code, X86_JUMP_THROUGH_RIP))
+		bool uses_ebx = is_32_bit && skip_code(&code, X86_JUMP_THROUGH_EBX);
+
+		if (!uses_ebx && !skip_code(&code, X86_JUMP_THROUGH_MEMORY))
 			continue;
-		s32 displacement = cursor_u32(&code);
+		s32 operand = cursor_u32(&code);
 		u64 length = code.position - section->contents.data - offset;
-		bool has_lazy_half = skip_code(&code, "\x68"); // push
-		u32 size = length > 8 || has_lazy_half ? 16 : 8;
+		u32 size = length > 8 || skip_code(&code, X86_PUSH) ? 16 : 8;
 		u64 start = section->address + offset;
 
-		add_stub(reader, start, size, start + length + displacement);
+		add_stub(reader, start, size,
+			 is_32_bit ? (u32)(operand + (uses_ebx ? ebx : 0)) :
+				     start + length + operand);
 		offset += size - 8;
 	}
+}
+
+static bool is_x86_code_at(const struct elf_file *file, u64 address, const char *expected)
+{
+	struct cursor code = elf_file_cursor(file, elf_file_bytes_at(file, address));
+
+	skip_code(&code, X86_BND_PREFIX);
+	return skip_code(&code, expected);
+}
+
+static bool pushes_link_map(const struct elf_file *file, u64 address)
+{
+	return is_x86_code_at(file, address, X86_PUSH_MEMORY) ||
+	       is_x86_code_at(file, address, X86_PUSH_THROUGH_EBX);
+}
+
+// A lazy stub pushes its number and jumps to the table's head, which pushes the link map.
+u8 elf_plt_words_pushed(const struct elf_file *file, u64 address)
+{
+	if (file->machine != EM_X86_64 && file->machine != EM_386)
+		return 0;
+	if (pushes_link_map(file, address - X86_PUSH_MEMORY_SIZE))
+		return 2;
+	return pushes_link_map(file, address) || is_x86_code_at(file, address, X86_JUMP);
 }
 
 static u64 aarch64_slot(u64 address, u32 adrp, u32 ldr)
@@ -114,22 +161,32 @@ static const char *indirect_function_name(const struct plt_reader *reader, u64 r
 	return symbol_aliases_choose(&aliases, false, &name)->name;
 }
 
+static u64 stored_addend(const struct elf_file *file, const struct elf_relocation *relocation)
+{
+	struct cursor slot = elf_file_cursor(file, elf_file_bytes_at(file, relocation->place));
+
+	return cursor_unsigned(&slot, file->word_size);
+}
+
 static void name_stubs(struct plt_reader *reader, const struct elf_section *relocations)
 {
-	const struct elf_section *symbols = elf_file_linked_section(reader->file, relocations);
-	struct cursor cursor = elf_file_cursor(reader->file, relocations->contents);
+	const struct elf_file *file = reader->file;
+	const struct elf_section *symbols = elf_file_linked_section(file, relocations);
+	struct cursor cursor = elf_file_cursor(file, relocations->contents);
+	struct elf_relocation relocation;
 
-	while (cursor_remaining(&cursor) >= sizeof(Elf64_Rela)) {
-		size_t ordinal = map_get(&reader->stub_by_slot, cursor_u64(&cursor));
-		u64 symbol = ELF64_R_SYM(cursor_u64(&cursor));
-		u64 addend = cursor_u64(&cursor);
+	while (elf_relocation_read(file, relocations, &cursor, &relocation)) {
+		size_t ordinal = map_get(&reader->stub_by_slot, relocation.place);
 
 		if (!ordinal)
 			continue;
 		struct symbol_entry stub = reader->unnamed.items[ordinal - 1];
 
-		stub.name = symbol && symbols ? elf_symbol_name(reader->file, symbols, symbol) :
-						indirect_function_name(reader, addend);
+		if (relocation.symbol && symbols)
+			stub.name = elf_symbol_name(file, symbols, relocation.symbol);
+		else
+			stub.name = indirect_function_name(
+				reader, relocation.addend ?: stored_addend(file, &relocation));
 		vector_push(reader->stubs, stub);
 	}
 }
@@ -139,16 +196,16 @@ void elf_plt_read(struct symbol_table *stubs, const struct elf_file *file,
 {
 	struct plt_reader reader = { .file = file, .symbols = symbols, .stubs = stubs };
 
-	if (file->word_size != 8)
-		return;
 	vector_for_each(section, &file->sections) {
-		if (is_plt(section) && file->machine == EM_X86_64)
-			decode_x86_64(&reader, section);
-		else if (is_plt(section) && file->machine == EM_AARCH64)
+		if (!elf_section_is_plt(section))
+			continue;
+		if (file->machine == EM_X86_64 || file->machine == EM_386)
+			decode_x86(&reader, section);
+		else if (file->machine == EM_AARCH64)
 			decode_aarch64(&reader, section);
 	}
 	vector_for_each(section, &file->sections)
-		if (section->type == SHT_RELA && section->flags & SHF_ALLOC)
+		if (elf_section_holds_relocations(section) && section->flags & SHF_ALLOC)
 			name_stubs(&reader, section);
 	symbol_table_finish(stubs);
 	vector_deinit(&reader.unnamed);

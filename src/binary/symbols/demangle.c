@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "binary/symbols/demangle.h"
 
+#include <pthread.h>
 #include <setjmp.h>
 
 #define HAVE_DECL_BASENAME 1
@@ -8,6 +9,11 @@
 
 // Back references let a short name stand for an exponentially long one.
 #define LONGEST_NAME ((size_t)1 << 20)
+// libiberty keeps its work on the stack, and by default refuses a C++ name of more than the first
+// length. Its need grows with the square of the length, but little of that is ever touched.
+#define LONGEST_SAFE_INPUT 1024
+#define LONGEST_INPUT 16384
+#define STACK_FOR(length) (((size_t)8 << 20) + 2 * (length) * (length))
 
 typedef int demangler(const char *name, int options, demangle_callbackref append, void *context);
 
@@ -27,21 +33,52 @@ static void append_piece(const char *piece, size_t size, void *context)
 	text_append(demangling->out, piece, size);
 }
 
-static bool try_demangler(demangler *demangle, const char *name, struct text *out)
+static bool try_demangler(demangler *demangle, const char *name, int options, struct text *out)
 {
 	struct demangling demangling = { .out = out, .start = out->size };
 
 	if (!setjmp(demangling.too_long))
-		if (demangle(name, DMGL_NO_OPTS, append_piece, &demangling))
+		if (demangle(name, options, append_piece, &demangling))
 			return true;
 	out->size = demangling.start;
 	return false;
 }
 
+struct long_request {
+	const char *name;
+	struct text *out;
+	bool is_done;
+};
+
+static void *demangle_long_name(void *argument)
+{
+	struct long_request *request = argument;
+
+	request->is_done = try_demangler(cplus_demangle_v3_callback, request->name,
+					 DMGL_NO_RECURSE_LIMIT, request->out);
+	return NULL;
+}
+
+static bool try_cxx(const char *name, struct text *out)
+{
+	struct long_request request = { .name = name, .out = out };
+	size_t length = strlen(name);
+	pthread_attr_t large_stack;
+	pthread_t thread;
+
+	if (length <= LONGEST_SAFE_INPUT || length > LONGEST_INPUT)
+		return try_demangler(cplus_demangle_v3_callback, name, DMGL_NO_OPTS, out);
+	pthread_attr_init(&large_stack);
+	pthread_attr_setstacksize(&large_stack, STACK_FOR(length));
+	if (!pthread_create(&thread, &large_stack, demangle_long_name, &request))
+		pthread_join(thread, NULL);
+	pthread_attr_destroy(&large_stack);
+	return request.is_done;
+}
+
 void demangle_append(struct text *out, const char *name)
 {
 	// Rust comes first, because its older names are also valid C++ ones.
-	if (!try_demangler(rust_demangle_callback, name, out) &&
-	    !try_demangler(cplus_demangle_v3_callback, name, out))
+	if (!try_demangler(rust_demangle_callback, name, DMGL_NO_OPTS, out) && !try_cxx(name, out))
 		text_append_string(out, name);
 }

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "binary/build_id_read.h"
+#include "binary/search/compat_vdso.h"
 #include "kernel/sample_clock.h"
 #include "perfdata/tool_records.h"
 
@@ -144,11 +145,14 @@ static bool is_overwritten(struct binary_catalog *catalog, const struct raw_mmap
 	return written_at > mapped_at + catalog->clock_offset;
 }
 
-// A 32-bit task's vDSO, which lies below 4 GiB, is not the one that a 64-bit perch has.
-static bool is_own_vdso(const struct raw_mmap2 *mapping)
+static const struct build_id *identify_vdso(struct binary_catalog *catalog, u64 address)
 {
-	return !strcmp(mapping->path, "[vdso]") &&
-	       (sizeof(long) == sizeof(u32) || mapping->body.range.start > UINT32_MAX);
+	bool is_compat = compat_vdso_is_at(address);
+	struct build_id *id = is_compat ? &catalog->compat_vdso_id : &catalog->vdso_id;
+
+	if (!id->size)
+		*id = is_compat ? build_id_of_compat_vdso() : build_id_of_vdso();
+	return id;
 }
 
 struct build_id binary_catalog_identify(struct binary_catalog *catalog,
@@ -209,11 +213,11 @@ static struct build_id add_mapping(struct binary_catalog *catalog, const struct 
 		return none;
 	// perf looks only in its cache for a vDSO that is in the table, and without one loses every
 	// stack that passes through it. One whose id is in the mapping it compares with its own.
-	if (is_own_vdso(mapping)) {
-		if (!catalog->vdso_id.size)
-			catalog->vdso_id = build_id_of_vdso();
-		note_for_cache(catalog, mapping, &catalog->vdso_id);
-		return catalog->vdso_id;
+	if (!strcmp(mapping->path, "[vdso]")) {
+		const struct build_id *id = identify_vdso(catalog, mapping->body.range.start);
+
+		note_for_cache(catalog, mapping, id);
+		return *id;
 	}
 	struct build_id id = binary_catalog_identify(catalog, mapping);
 

@@ -23,6 +23,7 @@ struct binary_catalog {
 	struct interner files;
 	VECTOR(struct build_id) file_ids;
 	struct build_id vdso_id;
+	struct build_id compat_vdso_id;
 	// The paths that held another file by the time that they were read.
 	struct string_list replaced;
 	// The attr of the event that reports mappings, and how its clock stood to the wall clock at

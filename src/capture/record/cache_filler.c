@@ -12,6 +12,7 @@
 #include "binary/build_id_read.h"
 #include "binary/cache/store.h"
 #include "binary/elf/elf_file.h"
+#include "binary/search/compat_vdso.h"
 #include "binary/symbols/kallsyms.h"
 #include "perfdata/sample.h"
 
@@ -220,7 +221,11 @@ void cache_filler_note_sample(struct cache_filler *filler, struct recent_pages *
 static struct error *store_vdso(const char *root, const struct mapped_binary *binary)
 {
 	const struct cache_item item = { binary->id, binary->path, CACHE_VDSO };
-	struct elf_file *vdso = cache_has_copy(root, &item, 0) ? NULL : elf_file_from_own_vdso();
+
+	if (cache_has_copy(root, &item, 0))
+		return NULL;
+	struct elf_file *vdso = compat_vdso_is_at(binary->mapping.start) ? compat_vdso_open() :
+									   elf_file_from_own_vdso();
 	struct error *error = vdso ? cache_store_bytes(root, &item, vdso->image) : NULL;
 
 	elf_file_destroy(vdso);

@@ -5,6 +5,9 @@
 #include "binary/cache/layout.h"
 #include "binary/elf/elf_file.h"
 #include "binary/module.h"
+#include "binary/search/debuginfod.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
 
 // What every search of one recording goes by.
 struct search_context {
@@ -12,21 +15,30 @@ struct search_context {
 	struct recorded_host host;
 	// perf's build-id cache, or NULL.
 	char *cache_directory;
+	// NULL unless the user has asked for downloads.
+	struct debuginfod *debuginfod;
 	// The recording names another host or architecture than this one.
 	bool is_foreign;
 	// It names this architecture and the running kernel's release.
 	bool is_same_release;
 };
 
-// Each is the first file found that has the part, or NULL. One file may have several.
+// Each is the best file found that has the part, or NULL. One file may have several.
 struct module_files {
 	// The code as it was mapped, with its unwind tables and dynamic symbols.
 	const struct elf_file *image;
 	const struct elf_file *symbols;
 	const struct elf_file *debug;
+	// What dwz has moved out of `debug`.
+	const struct elf_file *common;
+	// Says where an offset is in memory: the image, or else a debug file.
+	const struct elf_file *layout;
 	VECTOR(struct elf_file *) owned;
 	// Why the image was not found where it was expected.
 	enum module_state refusal;
+	// A damaged file that would have given a part, and why `common` is missing. Or NULL.
+	struct error *damage;
+	struct error *common_error;
 };
 
 void search_context_init(struct search_context *context, const struct symbol_settings *settings,
@@ -38,6 +50,8 @@ struct build_id search_cache_id(const struct search_context *context,
 // Where the cache would keep a part of the module, for the caller to free. NULL if nowhere.
 char *search_cache_path(const struct search_context *context,
 			const struct module_identity *identity, enum cache_part part);
+// Where a debug package puts the file with this id, for the caller to free.
+char *search_installed_debug_path(const struct search_context *context, const struct build_id *id);
 // Whether the recorded kernel is the running one.
 bool search_is_running_kernel(const struct search_context *context,
 			      const struct module_identity *kernel);

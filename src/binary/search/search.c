@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "binary/search.h"
+#include "binary/search/search.h"
 
 #include <errno.h>
 #include <libdeflate.h>
@@ -8,8 +8,9 @@
 #include "base/file.h"
 #include "base/parse.h"
 #include "binary/build_id_read.h"
-
-#define DEBUG_ROOT "/usr/lib/debug"
+#include "binary/elf/elf_contents.h"
+#include "binary/search/common_file.h"
+#include "binary/search/compat_vdso.h"
 
 // Where distributions put a kernel's ELF file: its release goes between the two parts.
 static const struct {
@@ -37,6 +38,8 @@ struct search {
 	const char *root;
 	// The recorded one, or else that of the image.
 	struct build_id build_id;
+	// The damaged file at the recorded path. Its unwind tables may still be whole.
+	struct elf_file *last_resort;
 };
 
 void search_context_init(struct search_context *context, const struct symbol_settings *settings,
@@ -47,6 +50,7 @@ void search_context_init(struct search_context *context, const struct symbol_set
 	*context = (struct search_context){ .settings = *settings, .host = *host };
 	context->cache_directory =
 		settings->symfs ? xasprintf("%s/.debug", settings->symfs) : cache_default_root();
+	context->debuginfod = debuginfod_create(settings->debuginfod);
 	uname(&here);
 	bool is_same_arch = !host->arch || !strcmp(host->arch, here.machine);
 
@@ -59,6 +63,7 @@ void search_context_init(struct search_context *context, const struct symbol_set
 void search_context_deinit(struct search_context *context)
 {
 	free(context->cache_directory);
+	debuginfod_destroy(context->debuginfod);
 }
 
 struct build_id search_cache_id(const struct search_context *context,
@@ -79,6 +84,14 @@ char *search_cache_path(const struct search_context *context,
 	return cache_part_path(context->cache_directory, &id, part);
 }
 
+char *search_installed_debug_path(const struct search_context *context, const struct build_id *id)
+{
+	struct build_id_digits digits = build_id_digits(id);
+
+	return xasprintf("%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", context->settings.symfs ?: "",
+			 digits.string, digits.string + 2);
+}
+
 bool search_is_running_kernel(const struct search_context *context,
 			      const struct module_identity *kernel)
 {
@@ -90,31 +103,35 @@ bool search_is_running_kernel(const struct search_context *context,
 	       !context->settings.symfs && !starts_with(kernel->path, "[guest");
 }
 
-// A separate debug file has the headers of the code, but not its contents.
-static bool has_code(const struct elf_file *file)
+static bool has_entries(const struct elf_file *file)
 {
-	vector_for_each(section, &file->sections)
-		if (section->flags & SHF_EXECINSTR && section->size)
-			return section->type != SHT_NOBITS;
-	return true;
+	return file && elf_debug_section(file, ".debug_info");
+}
+
+// A file that has been partly stripped keeps a smaller table.
+static size_t symbols_size(const struct elf_file *file)
+{
+	const struct elf_section *table = file ? elf_file_section_of_type(file, SHT_SYMTAB) : NULL;
+
+	return table ? table->contents.size : 0;
 }
 
 static bool is_complete(const struct module_files *files)
 {
-	return files->image && files->symbols && files->debug;
+	return files->image && files->symbols && has_entries(files->debug);
 }
 
-// Keeps the file if it has a part that is still missing.
+// Keeps the file if it has a part that is still missing, or a better one.
 static void offer(struct search *search, struct elf_file *file)
 {
 	struct module_files *files = search->files;
 
-	if (!files->image && has_code(file))
+	if (!files->image && elf_file_has_code(file))
 		files->image = file;
-	if (!files->symbols && elf_file_section_of_type(file, SHT_SYMTAB))
+	if (symbols_size(file) > symbols_size(files->symbols))
 		files->symbols = file;
-	if (!files->debug &&
-	    (elf_file_section(file, ".debug_info") || elf_file_section(file, ".debug_frame")))
+	if (has_entries(file) ? !has_entries(files->debug) :
+				!files->debug && elf_debug_section(file, ".debug_frame"))
 		files->debug = file;
 	if (!search->build_id.size)
 		search->build_id = file->build_id;
@@ -124,28 +141,47 @@ static void offer(struct search *search, struct elf_file *file)
 		elf_file_destroy(file);
 }
 
+// NULL unless there is a whole ELF file at `path`. A damaged one is remembered.
+static struct elf_file *open_whole(struct search *search, const char *path)
+{
+	struct elf_file *file;
+	struct error *error = elf_file_open(path, &file) ?: elf_file_check(file);
+
+	if (!error)
+		return file;
+	if (elf_error_is_damage(error))
+		search->files->damage = error_first(search->files->damage, error);
+	else
+		error_destroy(error);
+	elf_file_destroy(file);
+	return NULL;
+}
+
+static struct error *check_build(const struct search *search, const struct elf_file *file)
+{
+	if (!search->build_id.size || build_id_equal(&search->build_id, &file->build_id))
+		return NULL;
+	return error_create("%s does not have the recorded build id, %s", file->path,
+			    build_id_digits(&search->build_id).string);
+}
+
 static struct error *offer_if_same_build(struct search *search, struct elf_file *file)
 {
-	if (!search->build_id.size || build_id_equal(&search->build_id, &file->build_id)) {
+	struct error *error = check_build(search, file);
+
+	if (error)
+		elf_file_destroy(file);
+	else
 		offer(search, file);
-		return NULL;
-	}
-	AUTO_TEXT recorded = { 0 };
-
-	build_id_format(&search->build_id, &recorded);
-	struct error *error = error_create("%s does not have the recorded build id, %s", file->path,
-					   text_string(&recorded));
-
-	elf_file_destroy(file);
 	return error;
 }
 
-static struct error *try_path(struct search *search, const char *path)
+static void try_path(struct search *search, const char *path)
 {
-	struct elf_file *file;
+	struct elf_file *file = open_whole(search, path);
 
-	TRY(elf_file_open(path, &file));
-	return offer_if_same_build(search, file);
+	if (file)
+		error_destroy(offer_if_same_build(search, file));
 }
 
 static struct error *refuse(struct search *search, enum module_state state, struct error *cause)
@@ -160,11 +196,16 @@ static struct error *try_expected_path(struct search *search, const char *path)
 	struct elf_file *file;
 	struct error *error = elf_file_open(path, &file);
 
-	if (!error)
+	if (error)
+		return refuse(search,
+			      elf_error_is_damage(error) ? MODULE_DAMAGED_ELF : MODULE_MISSING,
+			      error);
+	if (!file->damage)
 		return refuse(search, MODULE_MISMATCHED, offer_if_same_build(search, file));
-	bool is_damaged = error->code == ENOEXEC || error->code == EBADMSG;
-
-	return refuse(search, is_damaged ? MODULE_DAMAGED_ELF : MODULE_MISSING, error);
+	search->last_resort = file;
+	if (!search->build_id.size)
+		search->build_id = file->build_id;
+	return refuse(search, MODULE_DAMAGED_ELF, elf_file_check(file));
 }
 
 // Tries a place where the file is not expected to be, and frees `path`. Only a build id can vouch
@@ -172,17 +213,15 @@ static struct error *try_expected_path(struct search *search, const char *path)
 static void try_guess(struct search *search, char *path)
 {
 	if (path && search->build_id.size && !is_complete(search->files))
-		error_destroy(try_path(search, path));
+		try_path(search, path);
 	free(path);
 }
 
 // Frees `path`.
 static void try_link_target(struct search *search, const struct debug_link *link, char *path)
 {
-	struct elf_file *file = NULL;
+	struct elf_file *file = is_complete(search->files) ? NULL : open_whole(search, path);
 
-	if (!is_complete(search->files))
-		error_destroy(elf_file_open(path, &file));
 	free(path);
 	if (!file)
 		return;
@@ -230,13 +269,11 @@ static enum cache_part image_part(const struct search *search)
 static void try_by_build_id(struct search *search)
 {
 	struct module_identity known = { .build_id = search->build_id };
-	struct build_id_digits digits = build_id_digits(&known.build_id);
 
 	if (!known.build_id.size)
 		return;
 	try_guess(search, search_cache_path(search->context, &known, image_part(search)));
-	try_guess(search, xasprintf("%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", search->root,
-				    digits.string, digits.string + 2));
+	try_guess(search, search_installed_debug_path(search->context, &known.build_id));
 	try_guess(search, search_cache_path(search->context, &known, CACHE_DEBUG));
 }
 
@@ -250,7 +287,7 @@ static void try_archived(struct search *search)
 			search_cache_path(search->context, search->identity, parts[i]);
 
 		if (path)
-			error_destroy(try_path(search, path));
+			try_path(search, path);
 	}
 }
 
@@ -299,11 +336,11 @@ static struct error *search_file(struct search *search)
 
 static struct error *try_own_vdso(struct search *search)
 {
-	// A 32-bit task's vDSO has another name, and is not the one that this process has.
-	bool is_plausible = search->build_id.size || (search->context->is_same_release &&
-						      !strcmp(search->identity->path, "[vdso]"));
-	struct elf_file *file = is_plausible ? elf_file_from_own_vdso() : NULL;
+	bool is_compat = !strcmp(search->identity->path, COMPAT_VDSO_NAME);
+	struct elf_file *file = NULL;
 
+	if (search->build_id.size || search->context->is_same_release)
+		file = is_compat ? compat_vdso_open() : elf_file_from_own_vdso();
 	if (!file)
 		return error_create("the recorded %s is not this kernel's", search->identity->path);
 	return offer_if_same_build(search, file);
@@ -335,23 +372,71 @@ static struct error *search_vmlinux(struct search *search)
 	return error_from_errno(ENOENT, "cannot find the recorded kernel's vmlinux");
 }
 
+static void try_servers(struct search *search)
+{
+	struct debuginfod *servers = search->context->debuginfod;
+	const struct module_files *files = search->files;
+
+	if (!files->symbols || !has_entries(files->debug))
+		try_guess(search,
+			  debuginfod_fetch(servers, &search->build_id, DEBUGINFOD_DEBUG_FILE));
+	if (!files->image)
+		try_guess(search,
+			  debuginfod_fetch(servers, &search->build_id, DEBUGINFOD_EXECUTABLE));
+}
+
+// Keeps the news of a damaged file only if nothing has made up for it.
+static void settle_damage(struct search *search)
+{
+	struct module_files *files = search->files;
+	struct elf_file *damaged = search->last_resort;
+
+	if (is_complete(files)) {
+		error_destroy(files->damage);
+		files->damage = NULL;
+	}
+	if (!damaged || files->image) {
+		elf_file_destroy(damaged);
+		return;
+	}
+	files->damage = error_first(elf_file_check(damaged), files->damage);
+	error_destroy(offer_if_same_build(search, damaged));
+}
+
+static void find_common_file(struct search *search)
+{
+	struct module_files *files = search->files;
+	struct elf_file *common;
+
+	files->common_error =
+		common_file_open(search->context, search->identity->path, files->debug, &common);
+	files->common = common;
+	if (common)
+		vector_push(&files->owned, common);
+}
+
 struct error *search_module_files(const struct search_context *context,
 				  const struct module_identity *identity, const char *const *places,
 				  struct module_files *files)
 {
 	struct search search = { context, identity, files, context->settings.symfs ?: "",
-				 identity->build_id };
+				 .build_id = identity->build_id };
 
 	files->refusal = MODULE_MISSING;
 	if (!identity->build_id.size &&
 	    !(identity->kind == MODULE_KERNEL && context->settings.vmlinux))
 		try_archived(&search);
 	for (; places && *places && !files->image; places++)
-		error_destroy(try_path(&search, *places));
+		try_path(&search, *places);
 	struct error *error = identity->kind == MODULE_KERNEL ? search_vmlinux(&search) :
 			      identity->kind == MODULE_VDSO   ? search_vdso(&search) :
 								search_file(&search);
 
+	try_servers(&search);
+	settle_damage(&search);
+	if (files->debug)
+		find_common_file(&search);
+	files->layout = FIRST_OF(files->image, files->symbols, files->debug);
 	// A kernel's addresses are not file offsets, so its debug file is enough.
 	if (identity->kind == MODULE_KERNEL && !files->image)
 		files->image = files->symbols;
@@ -366,4 +451,6 @@ void module_files_deinit(struct module_files *files)
 	vector_for_each(file, &files->owned)
 		elf_file_destroy(*file);
 	vector_deinit(&files->owned);
+	error_destroy(files->damage);
+	error_destroy(files->common_error);
 }
