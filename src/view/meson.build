@@ -50,6 +50,7 @@ sources += files(
   'top/console.c',
   'top/console_keys.c',
   'top/page.c',
+  'top/screen.c',
   'top/status.c',
   'tui/dialog.c',
   'tui/list.c',

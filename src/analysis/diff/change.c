@@ -4,9 +4,8 @@
 #include <math.h>
 #include <strings.h>
 
+#include "analysis/profile/noise.h"
 #include "base/parse.h"
-
-#define STANDARD_ERRORS 3
 
 static struct error *parse_weights(struct method *method, const char *weights)
 {
@@ -116,7 +115,8 @@ static bool is_within_noise(struct estimate before, struct estimate after, bool 
 	double grains = before.grain + after.grain;
 	double variance = common * grains * (is_share ? MAX(1 - common / 100, 0) : 1);
 
-	return fabs(after.amount - before.amount) - grains / 2 <= STANDARD_ERRORS * sqrt(variance);
+	return difference_is_noise(MAX(fabs(after.amount - before.amount) - grains / 2, 0),
+				   variance);
 }
 
 struct change change_of(const struct comparison *comparison, const struct joined_row *row,

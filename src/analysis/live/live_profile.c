@@ -12,6 +12,8 @@ static bool admit_sample(void *context, struct item *item)
 	live->counted.samples++;
 	live->counted.kernel_samples += cpumode == PERF_RECORD_MISC_KERNEL;
 	live->counted.exact_samples += !!(item->record.misc & PERF_RECORD_MISC_EXACT_IP);
+	if (live->is_paused)
+		return false;
 	if (cpumode == PERF_RECORD_MISC_KERNEL)
 		return !live->choices.hides_kernel;
 	return cpumode != PERF_RECORD_MISC_USER || !live->choices.hides_user;

@@ -34,6 +34,9 @@ struct live_profile {
 	struct error *(*tick)(void *context);
 	void *context;
 
+	// No samples are taken meanwhile, so the history stays as it is.
+	bool is_paused;
+
 	// As of the last refresh.
 	struct profile profile;
 	struct arrivals in_all;

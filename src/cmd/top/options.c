@@ -77,7 +77,7 @@ const struct option_spec top_option_table[] = {
 	OPT_FLAG(0, "tui", is_tui, "use the browser (default on a terminal)"),
 	OPT_FLAG(0, "stdio", is_stdio, "print a page of text at each refresh"),
 	OPT_U32('E', "entries", view.entries, "n",
-		"the rows on a page of text (default: all that fit, or 20)"),
+		"print pages of this many rows (default: all that fit, or 20)"),
 	OPT_INCLUDE(request, row_options),
 	OPT_STRING(0, "fields", request.column_request.fields, "key[,key...]",
 		   "the columns, as for report"),

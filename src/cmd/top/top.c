@@ -6,6 +6,7 @@
 #include "cmd/top/options.h"
 #include "pipeline/live.h"
 #include "view/top/console.h"
+#include "view/top/screen.h"
 
 #define DEFAULT_KEYS "dso,symbol"
 #define DEFAULT_DELAY_NS (2 * NSEC_PER_SEC)
@@ -16,7 +17,9 @@ struct top {
 	struct top_options options;
 	struct session *session;
 	struct live_profile live;
+	// One of these two is used.
 	struct console console;
+	struct top_screen screen;
 };
 
 static struct error *step_console(void *context)
@@ -46,9 +49,36 @@ static struct error *run_console(struct top *top, struct output *output)
 	return NULL;
 }
 
+static struct error *step_screen(void *context)
+{
+	struct top *top = context;
+
+	if (!top_screen_step(&top->screen))
+		live_stop(top->session->live);
+	return NULL;
+}
+
+static struct error *run_browser(struct top *top, struct screen *screen)
+{
+	struct profile_request *request = &top->options.request;
+	const struct browser_settings settings = { .title = "top",
+						   .columns = &request->columns,
+						   .style = &request->style,
+						   .profile = &request->profile };
+
+	top->live.tick = step_screen;
+	TRY(top_screen_start(&top->screen, &top->options.view, screen, &settings));
+	struct error *error = live_profile_run(&top->live);
+	bool was_signalled = top->session->live->result.exit_status;
+
+	top_screen_finish(&top->screen, !error && !was_signalled);
+	return error;
+}
+
 static struct error *open_session(struct top *top, struct invocation *invocation)
 {
 	struct top_options *options = &top->options;
+	struct profile_request *request = &options->request;
 
 	options->capture.command_line = invocation->command_line;
 	// For the cpu and socket keys.
@@ -57,25 +87,54 @@ static struct error *open_session(struct top *top, struct invocation *invocation
 		options->session.jobs ?: MIN(parallel_usable_cpus(), MOST_DEFAULT_JOBS);
 	TRY(recorder_settings_complete(&options->capture));
 	TRY(session_open_live(&options->session, &options->capture, &top->session));
-	return profile_request_settle(&options->request, top->session, &invocation->output);
-}
-
-static struct error *watch(struct top *top, struct invocation *invocation)
-{
-	struct top_options *options = &top->options;
-	struct profile_request *request = &options->request;
-	struct error *error = profile_request_check(request);
-
-	if (error)
-		return invocation_usage_error(invocation, error);
-	TRY(open_session(top, invocation));
 	top->live = (struct live_profile){ top->session, &request->profile, options->choices,
 					   .context = top };
 	options->view.live = &top->live;
 	options->view.target = &options->capture.target;
 	options->view.columns = &request->columns;
 	options->view.style = &request->style;
-	TRY(run_console(top, &invocation->output));
+	return profile_request_settle(request, top->session, &invocation->output);
+}
+
+// The screen comes first, so that it shows the warnings about the events.
+static struct error *browse(struct top *top, struct invocation *invocation)
+{
+	struct screen screen;
+
+	top->options.request.is_for_browser = true;
+	TRY(screen_open(&screen));
+	struct error *error = open_session(top, invocation) ?: run_browser(top, &screen);
+
+	screen_close(&screen);
+	return error;
+}
+
+static bool asks_for_text(const struct top_options *options)
+{
+	return options->is_stdio || options->view.entries;
+}
+
+static struct error *check_options(const struct top_options *options)
+{
+	if (options->is_tui && asks_for_text(options))
+		return error_create(
+			"--tui cannot go with --stdio, or with -E, which is about pages of text");
+	if (options->choices.hides_kernel && options->choices.hides_user)
+		return error_create("-K and -U together leave nothing to show");
+	return profile_request_check(&options->request);
+}
+
+static struct error *watch(struct top *top, struct invocation *invocation)
+{
+	const struct top_options *options = &top->options;
+	struct error *error = check_options(options);
+
+	if (error)
+		return invocation_usage_error(invocation, error);
+	if (options->is_tui || (!asks_for_text(options) && screen_is_available()))
+		TRY(browse(top, invocation));
+	else
+		TRY(open_session(top, invocation) ?: run_console(top, &invocation->output));
 	session_warn(top->session);
 	return NULL;
 }

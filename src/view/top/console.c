@@ -7,8 +7,6 @@
 #include "base/clock.h"
 #include "view/top/console_keys.h"
 
-// Enough to gather a first few samples, for someone who is watching.
-#define PROMPT_PAGE_NS (250 * NSEC_PER_MSEC)
 // So that endless input does not keep the samples waiting.
 #define MOST_KEYS_PER_STEP 256
 #define LONGEST_ANSWER 4096
@@ -40,10 +38,8 @@ static void ask_for_single_keys(struct console *console)
 
 static void schedule_page(struct console *console, bool is_prompt)
 {
-	u64 delay = console->view->delay_ns;
-
 	console->next_page_time =
-		clock_now_ns(CLOCK_MONOTONIC) + (is_prompt ? MIN(delay, PROMPT_PAGE_NS) : delay);
+		clock_now_ns(CLOCK_MONOTONIC) + top_view_delay(console->view, is_prompt);
 }
 
 void console_init(struct console *console, struct top_view *view, struct output *output)
@@ -152,7 +148,8 @@ struct error *console_step(struct console *console)
 		return NULL;
 	if (console->is_listening && !is_in_background())
 		take_keys(console);
-	if (console->has_quit || console->shows_menu || console->asking ||
+	console->view->live->is_paused = console->shows_menu || console->asking;
+	if (console->has_quit || console->view->live->is_paused ||
 	    clock_now_ns(CLOCK_MONOTONIC) < console->next_page_time)
 		return output_flush(console->output);
 	return console_show_page(console);

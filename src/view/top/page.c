@@ -8,6 +8,8 @@
 
 #define SHORTEST_DELAY 0.05
 #define LONGEST_DELAY 86400
+// Enough to gather a first few samples.
+#define PROMPT_DELAY_NS (250 * NSEC_PER_MSEC)
 // For output that goes to no terminal.
 #define USUAL_ENTRIES 20
 #define USUAL_WIDTH 80
@@ -26,6 +28,11 @@ struct error *top_delay_parse(void *delay_ns, const char *value)
 				    LONGEST_DELAY, value);
 	*(u64 *)delay_ns = (u64)(seconds * NSEC_PER_SEC);
 	return NULL;
+}
+
+u64 top_view_delay(const struct top_view *view, bool is_prompt)
+{
+	return is_prompt ? MIN(view->delay_ns, PROMPT_DELAY_NS) : view->delay_ns;
 }
 
 // Names have been escaped, so the only control sequences are colours. They take no room, and are

@@ -21,5 +21,8 @@ struct top_view {
 // An option_parser for -d, whose field is `delay_ns`.
 struct error *top_delay_parse(void *delay_ns, const char *value) MUST_CHECK;
 
+// The time until the next refresh. A prompt one follows a key, or has nothing before it.
+u64 top_view_delay(const struct top_view *view, bool is_prompt);
+
 // On a terminal it replaces the last page, and no line wraps or scrolls.
 void top_page_format(const struct top_view *view, const struct output *output, struct text *out);

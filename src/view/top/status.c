@@ -61,9 +61,9 @@ void top_status_format(const struct live_profile *live, const struct profile_tab
 
 void top_status_format_brief(const struct live_profile *live, struct text *out)
 {
-	text_printf(out, "%.0f/s  ", samples_per_second(&live->lately));
+	text_append_string(out, live->choices.zeroes ? "[z]  " : "");
+	text_append_string(out, live->choices.hides_kernel ? "[no kernel]  " : "");
+	text_append_string(out, live->choices.hides_user ? "[no user]  " : "");
 	format_losses(live, out);
-	text_append_string(out, live->choices.zeroes ? "  [z]" : "");
-	text_append_string(out, live->choices.hides_kernel ? "  [no kernel]" : "");
-	text_append_string(out, live->choices.hides_user ? "  [no user]" : "");
+	text_printf(out, "  %.0f samples/s", samples_per_second(&live->lately));
 }
