@@ -5,30 +5,43 @@
 static void append_marked(struct text *text, const char *string, size_t size, const char *special,
 			  char mark)
 {
-	AUTO_TEXT escaped = { 0 };
+	size_t start = text->size, marks = 0;
 
-	text_append_escaped(&escaped, string, size);
-	for (const char *next = text_string(&escaped); *next; next++) {
-		if (strchr(special, *next))
-			text_append_char(text, mark);
-		text_append_char(text, *next);
+	text_append_escaped(text, string, size);
+	for (size_t i = start; i < text->size; i++)
+		marks += !!strchr(special, text->data[i]);
+	text_reserve(text, marks);
+	const char *from = text->data + text->size;
+
+	text->size += marks;
+	for (char *to = text->data + text->size; to > from;) {
+		*--to = *--from;
+		if (strchr(special, *from))
+			*--to = mark;
 	}
+}
+
+void text_append_json_text(struct text *text, const char *string, size_t size)
+{
+	text_append_char(text, '"');
+	for (const char *end = string + size; string < end;) {
+		const char *control = string;
+
+		while (control < end && (u8)*control >= ' ')
+			control++;
+		append_marked(text, string, control - string, "\"\\", '\\');
+		if (control == end)
+			break;
+		text_append_string(text, "\\u");
+		text_append_hex_digits(text, *control, 4);
+		string = control + 1;
+	}
+	text_append_char(text, '"');
 }
 
 void text_append_json_string(struct text *text, const char *string)
 {
-	text_append_char(text, '"');
-	while (*string) {
-		size_t size = 0;
-
-		while ((u8)string[size] >= ' ')
-			size++;
-		append_marked(text, string, size, "\"\\", '\\');
-		string += size;
-		if (*string)
-			text_printf(text, "\\u%04x", *string++);
-	}
-	text_append_char(text, '"');
+	text_append_json_text(text, string, strlen(string));
 }
 
 void text_append_csv_field(struct text *text, const char *string, const char *separator)

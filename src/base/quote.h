@@ -6,6 +6,7 @@
 
 // A JSON string with its quotes. A byte that is not part of printable UTF-8 reads back as "\xNN".
 void text_append_json_string(struct text *text, const char *string);
+void text_append_json_text(struct text *text, const char *string, size_t size);
 // One field, escaped as for a terminal, and in quotes if it holds `separator` or a quote.
 void text_append_csv_field(struct text *text, const char *string, const char *separator);
 // For the content of an element, escaped as for a terminal too.

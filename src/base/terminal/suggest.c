@@ -46,6 +46,9 @@ void suggestions_offer(struct suggestions *suggestions, const char *word)
 		suggestions->count = 0;
 		suggestions->distance = distance;
 	}
+	for (size_t i = 0; i < suggestions->count; i++)
+		if (!strcmp(suggestions->nearest[i], word))
+			return;
 	if (distance == suggestions->distance && suggestions->count < SUGGESTIONS_MAX)
 		suggestions->nearest[suggestions->count++] = word;
 }
