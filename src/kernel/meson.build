@@ -28,3 +28,4 @@ sources += files(
   'event/terms.c',
   'event/unknown.c',
 )
+subdir('syscall')

@@ -78,3 +78,4 @@ sources += embed.process(
   'flame/page/table.js',
   'flame/page/threads.js',
 )
+subdir('syscall')

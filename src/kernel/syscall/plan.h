@@ -61,4 +61,7 @@ struct syscall_copy {
 
 struct syscall_plan {
 	struct syscall_copy copies[SYSCALL_MAX_COPIES];
+	// Bit n is set if register n holds a descriptor.
+	unsigned char fd_registers;
+	unsigned char returns_fd;
 };

@@ -34,8 +34,15 @@ struct syscall {
 	u16 number;
 	u8 abi;
 	u16 traits;
+	// Indexes into the arrays of types.h.
+	u16 parameters, result, effect;
 	struct syscall_plan plan;
 };
+
+static inline u8 syscall_word_size(enum syscall_abi abi)
+{
+	return abi == ABI_I386 ? 4 : 8;
+}
 
 // NULL if the ABI has no such call.
 const struct syscall *syscall_find(enum syscall_abi abi, u64 number);
@@ -60,6 +67,9 @@ struct syscall_event {
 	const struct syscall_piece *pieces;
 	size_t piece_count;
 };
+
+// The longest piece that starts at `address`; its data is NULL if there is none.
+struct bytes syscall_event_piece(const struct syscall_event *event, u64 address, bool is_output);
 
 // The errno that a result stands for, or 0.
 static inline int syscall_error(s64 result)

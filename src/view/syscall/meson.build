@@ -1,0 +1,8 @@
+sources += files(
+  'format.c',
+  'memory.c',
+  'numbers.c',
+  'pointers.c',
+  'sockets.c',
+  'writer.c',
+)

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The two notations of a decoded value: perf's text, and JSON.
+#pragma once
+
+#include "base/text.h"
+
+struct writer {
+	struct text *out;
+	bool is_json;
+	// The record or list that is open has an entry.
+	bool needs_comma;
+};
+
+// One of two literals.
+#define writer_either(writer, text, json)                                         \
+	((writer)->is_json ? text_append((writer)->out, json, sizeof(json) - 1) : \
+			     text_append((writer)->out, text, sizeof(text) - 1))
+
+// Each of these three starts an entry, which one value completes.
+static inline void writer_item(struct writer *writer)
+{
+	if (writer->needs_comma)
+		writer_either(writer, ", ", ",");
+	writer->needs_comma = true;
+}
+
+void writer_key(struct writer *writer, const char *name);
+// A key that text marks with a dot.
+void writer_member(struct writer *writer, const char *name);
+
+void writer_open_record(struct writer *writer);
+void writer_close_record(struct writer *writer);
+// A list that is cut has more items than are written.
+void writer_open_list(struct writer *writer, bool is_cut);
+void writer_close_list(struct writer *writer, bool is_cut);
+
+// One of our own words, which needs no escaping.
+void writer_word(struct writer *writer, const char *word);
+void writer_hex(struct writer *writer, u64 value);
+// An address whose memory is not known.
+void writer_pointer(struct writer *writer, u64 address);
+void writer_string(struct writer *writer, struct bytes string, bool is_cut);
+// The start of `length` bytes that need not be text.
+void writer_buffer(struct writer *writer, struct bytes start, u64 length);
