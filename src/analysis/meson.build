@@ -1,6 +1,7 @@
 sources += files(
   'record_counts.c',
   'task_tree.c',
+  'export/sample_stream.c',
   'inject/id_table.c',
   'inject/inject.c',
   'inject/sched_stat.c',

@@ -102,3 +102,11 @@ void text_append_shell_word(struct text *text, const char *string)
 	}
 	text_append_repeated(text, '\'', needs_quotes);
 }
+
+void text_append_shell_words(struct text *text, const struct string_list *words)
+{
+	vector_for_each(word, words) {
+		text_append_repeated(text, ' ', word != words->items);
+		text_append_shell_word(text, *word);
+	}
+}

@@ -43,6 +43,7 @@ struct error *invocation_usage_error(struct invocation *invocation, struct error
 extern const struct command archive_command;
 extern const struct command buildid_cache_command;
 extern const struct command buildid_list_command;
+extern const struct command data_command;
 extern const struct command diff_command;
 extern const struct command evlist_command;
 extern const struct command flame_command;

@@ -4,6 +4,7 @@ command_sources = files(
   'buildid_list.c',
   'command.c',
   'diff.c',
+  'data.c',
   'evlist.c',
   'flame.c',
   'inject.c',

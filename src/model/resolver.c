@@ -207,11 +207,13 @@ struct stack resolver_stack(struct resolver *resolver, const struct task *task,
 		bool is_intact =
 			add_recorded_unwound(resolver, task, sample->callchain, max_depth, &depth);
 
+		resolver->recorded_depth = depth;
 		return (struct stack){ resolver->stack, is_intact ? depth : 0 };
 	}
 	if (!add_recorded(resolver, task, sample->callchain, max_depth, &depth) ||
 	    !add_recorded(resolver, task, sample->deferred_callchain, max_depth, &depth))
 		depth = 0;
+	resolver->recorded_depth = depth;
 
 	bool has_user_frames =
 		depth && attr->exclude_callchain_user == 0 && sample->user_stack.size &&
@@ -223,4 +225,26 @@ struct stack resolver_stack(struct resolver *resolver, const struct task *task,
 		depth += add_unwound(resolver, task, attr, sample, resolver->stack + depth,
 				     max_depth - depth);
 	return (struct stack){ resolver->stack, depth };
+}
+
+u64 stack_addresses_next(struct stack_addresses *addresses)
+{
+	const struct resolver *resolver = addresses->resolver;
+	struct words own = addresses->sample->callchain;
+	size_t frame = addresses->frame_count++;
+
+	if (frame >= resolver->recorded_depth)
+		return resolver->unwound_addresses[frame - resolver->recorded_depth];
+	for (;;) {
+		size_t index = addresses->word_count++;
+		u64 word = index < own.count ? words_get(own, index) :
+					       words_get(addresses->sample->deferred_callchain,
+							 index - own.count);
+
+		if (word < PERF_CONTEXT_MAX)
+			return word;
+		// What follows that marker is a cookie.
+		if (word == CALLCHAIN_USER_DEFERRED && index < own.count)
+			addresses->word_count = own.count;
+	}
 }

@@ -18,6 +18,8 @@ struct resolver {
 	struct recent_address *recent;
 	u64 *unwound_addresses;
 	u32 *stack;
+	// How many of its frames came from the callchain.
+	size_t recorded_depth;
 };
 
 // Frame numbers, innermost first. Valid until the resolver is next asked for a stack.
@@ -31,6 +33,12 @@ void resolver_deinit(struct resolver *resolver);
 // Empties the frame table, so that numbers start again.
 void resolver_forget(struct resolver *resolver);
 
+// Whether whoever only caches by frame number should now forget, to keep memory flat.
+static inline bool resolver_is_crowded(const struct resolver *resolver)
+{
+	return frame_table_count(&resolver->frames) > 32768;
+}
+
 // The frame at `address`, for one that is not worth numbering.
 struct frame task_locate(const struct task *task, u8 cpumode, u64 address);
 // The number of the frame at `address`.
@@ -43,3 +51,14 @@ struct unwind_result resolver_unwind(struct resolver *resolver, const struct tas
 struct stack resolver_stack(struct resolver *resolver, const struct task *task,
 			    const struct perf_event_attr *attr, const struct sample *sample,
 			    size_t max_depth);
+
+// Gives the address of each frame of the stack that the resolver last made, in turn. Set the first
+// two members and zero the rest.
+struct stack_addresses {
+	const struct resolver *resolver;
+	const struct sample *sample;
+	size_t frame_count;
+	size_t word_count;
+};
+
+u64 stack_addresses_next(struct stack_addresses *addresses);

@@ -3,6 +3,8 @@
 
 #include <byteswap.h>
 
+#include "base/parse.h"
+
 struct recorded_event *event_table_add(struct event_table *table,
 				       const struct perf_event_attr *attr)
 {
@@ -100,4 +102,9 @@ void attr_decode(struct perf_event_attr *attr, const u8 *data, size_t size, bool
 	memcpy(attr, data, MIN(size, sizeof(*attr)));
 	if (swap)
 		swap_attr(attr);
+}
+
+bool event_counts_nanoseconds(const struct recorded_event *event)
+{
+	return attr_is_clock(&event->attr) || starts_with(event->name, OFF_CPU_EVENT_NAME);
 }

@@ -65,5 +65,8 @@ static inline bool attr_is_unwound(const struct perf_event_attr *attr)
 	return attr->sample_stack_user && !(attr->sample_type & PERF_SAMPLE_STACK_USER);
 }
 
+// Whether its periods are lengths of time: it is a clock, or the time off the CPU.
+bool event_counts_nanoseconds(const struct recorded_event *event);
+
 // Reads an attr of any size and byte order: a short one is zero-extended, a long one cut.
 void attr_decode(struct perf_event_attr *attr, const u8 *data, size_t size, bool swap);

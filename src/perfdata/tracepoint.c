@@ -7,6 +7,7 @@
 struct tracepoint {
 	const char *name;
 	const struct traced_kernel *kernel;
+	struct field_list all_fields;
 	// Without the common ones, which all tracepoints share.
 	struct field_list fields;
 	size_t common_size;
@@ -18,7 +19,8 @@ struct tracepoint {
 
 static bool parse_fields(struct tracepoint *tracepoint, char *lines, struct arena *storage)
 {
-	AUTO_VECTOR VECTOR(struct field) own = { 0 };
+	AUTO_VECTOR VECTOR(struct field) all = { 0 };
+	size_t common_count = 0;
 
 	for (char *line; (line = strsep(&lines, "\n"));) {
 		struct field field;
@@ -30,15 +32,18 @@ static bool parse_fields(struct tracepoint *tracepoint, char *lines, struct aren
 		size_t end = (size_t)field.offset + field.size;
 
 		tracepoint->fixed_size = MAX(tracepoint->fixed_size, end);
-		if (starts_with(field.name, "common_") && !own.count)
+		if (starts_with(field.name, "common_") && common_count == all.count) {
 			tracepoint->common_size = end;
-		else
-			vector_push(&own, field);
+			common_count++;
+		} else {
+			tracepoint->common_size = MIN(tracepoint->common_size, field.offset);
+		}
+		vector_push(&all, field);
 	}
-	vector_for_each(field, &own)
-		tracepoint->common_size = MIN(tracepoint->common_size, field->offset);
-	tracepoint->fields.items = arena_copy(storage, own.items, own.count * sizeof(*own.items));
-	tracepoint->fields.count = own.count;
+	const struct field *kept = arena_copy(storage, all.items, all.count * sizeof(*all.items));
+
+	tracepoint->all_fields = (struct field_list){ kept, all.count };
+	tracepoint->fields = (struct field_list){ kept + common_count, all.count - common_count };
 	return true;
 }
 
@@ -120,4 +125,22 @@ void tracepoint_format_field(const struct tracepoint *tracepoint, size_t field,
 {
 	field_format(&tracepoint->fields.items[field],
 		     &(struct payload){ .bytes = payload, .kernel = tracepoint->kernel }, out);
+}
+
+struct field_list tracepoint_all_fields(const struct tracepoint *tracepoint)
+{
+	return tracepoint->all_fields;
+}
+
+struct field_list tracepoint_own_fields(const struct tracepoint *tracepoint)
+{
+	return tracepoint->fields;
+}
+
+struct field_value tracepoint_read_field(const struct tracepoint *tracepoint,
+					 const struct field *field, struct bytes payload)
+{
+	struct payload whole = { .bytes = payload, .kernel = tracepoint->kernel };
+
+	return (struct field_value){ field, field_bytes(field, &whole), tracepoint->kernel };
 }

@@ -3,9 +3,8 @@
 #pragma once
 
 #include "base/container/arena.h"
-#include "base/text.h"
+#include "perfdata/tracefmt/field.h"
 
-struct traced_kernel;
 struct tracepoint;
 
 // Names the kernel addresses in a payload. Returns NULL if it cannot.
@@ -38,3 +37,9 @@ size_t tracepoint_field_width(const struct tracepoint *tracepoint, size_t field)
 // Prints one field's value from the bytes alone.
 void tracepoint_format_field(const struct tracepoint *tracepoint, size_t field,
 			     struct bytes payload, struct text *out);
+
+// With and without the fields that all tracepoints share.
+struct field_list tracepoint_all_fields(const struct tracepoint *tracepoint);
+struct field_list tracepoint_own_fields(const struct tracepoint *tracepoint);
+struct field_value tracepoint_read_field(const struct tracepoint *tracepoint,
+					 const struct field *field, struct bytes payload);

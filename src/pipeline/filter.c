@@ -157,6 +157,19 @@ bool filter_accepts_frame(const struct filter *filter, const struct frame *frame
 	return symbol && has_name(&filter->symbols, symbol->name);
 }
 
+bool filter_accepts_sample(const struct filter *filter, const struct task *task,
+			   const struct sample *sample)
+{
+	if (!filter_accepts_cpu(filter, sample->cpu) ||
+	    !filter_accepts_task(filter, task->comm, sample->pid, sample->tid))
+		return false;
+	if (!filter->modules.keys.count && !filter->symbols.keys.count)
+		return true;
+	struct frame frame = task_locate(task, sample->cpumode, sample->ip);
+
+	return filter_accepts_frame(filter, &frame);
+}
+
 bool filter_follow_switches(const struct filter *filter, const struct recorded_event *event,
 			    bool *is_off)
 {

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "base/container/interner.h"
-#include "model/frame.h"
-#include "model/task.h"
+#include "model/resolver.h"
 #include "perfdata/recording.h"
 #include "pipeline/time_ranges.h"
 
@@ -49,6 +48,9 @@ void filter_deinit(struct filter *filter);
 bool filter_accepts_task(const struct filter *filter, const char *comm, s32 pid, s32 tid);
 // By module, and by symbol, which it looks up only if it must.
 bool filter_accepts_frame(const struct filter *filter, const struct frame *frame);
+// By all of those, and by CPU.
+bool filter_accepts_sample(const struct filter *filter, const struct task *task,
+			   const struct sample *sample);
 // Updates `*is_off` for a sample of `event`, and says whether that sample is taken.
 bool filter_follow_switches(const struct filter *filter, const struct recorded_event *event,
 			    bool *is_off);

@@ -27,6 +27,14 @@ sources += files(
   'flame/page_data.c',
   'flame/palette.c',
   'flame/picture.c',
+  'export/ctf.c',
+  'export/ctf_layout.c',
+  'export/database.c',
+  'export/fields_json.c',
+  'export/firefox.c',
+  'export/firefox_track.c',
+  'export/json.c',
+  'export/sqlite.c',
   'header/bpf.c',
   'header/features.c',
   'report/graph_text.c',
@@ -79,3 +87,4 @@ sources += embed.process(
   'flame/page/threads.js',
 )
 subdir('syscall')
+sources += embed.process('export/preamble.tsdl', 'export/schema.sql')

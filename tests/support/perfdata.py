@@ -44,7 +44,7 @@ def padded(data, unit=8):
 
 
 def terminated(text, unit=8):
-    return padded((text if isinstance(text, bytes) else text.encode()) + b"\0", unit)
+    return padded((text if isinstance(text, bytes) else text.encode(errors="surrogateescape")) + b"\0", unit)
 
 
 @dataclass

@@ -81,6 +81,8 @@ bool field_parse(struct field *field, char *line, u8 long_size)
 		field->layout = FIELD_REL_LOC;
 	else if (!is_integer_size(field->size))
 		field->layout = FIELD_ARRAY;
+	field->is_text = field->layout != FIELD_SCALAR && strstr(type, "char") &&
+			 !strstr(type, "unsigned") && !field->is_pointer;
 	field->type.size = element_size(field, type, dimension, long_size);
 	field->type.is_signed = is_signed;
 	return true;

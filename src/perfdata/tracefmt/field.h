@@ -25,7 +25,9 @@ struct field {
 	struct integer_type type;
 	bool is_pointer;
 	bool is_long;
+	// An array of bytes, and one that is declared as of char.
 	bool may_be_text;
+	bool is_text;
 };
 
 struct field_list {
@@ -45,4 +47,27 @@ static inline u64 field_number(const struct field *field, const struct payload *
 	return integer_convert(
 		payload_load(payload, payload->bytes, field->offset, field->type.size),
 		field->type);
+}
+
+// A field of one payload, as an array: a scalar is one element.
+struct field_value {
+	const struct field *field;
+	struct bytes bytes;
+	const struct traced_kernel *kernel;
+};
+
+// How many elements the payload has.
+static inline size_t field_value_length(const struct field_value *value)
+{
+	return value->bytes.size / value->field->type.size;
+}
+
+// Sign-extended if its type is signed. Zero past the end.
+static inline u64 field_value_element(const struct field_value *value, size_t index)
+{
+	struct integer_type type = value->field->type;
+
+	return integer_convert(payload_load(&(struct payload){ .kernel = value->kernel },
+					    value->bytes, index * type.size, type.size),
+			       type);
 }

@@ -20,7 +20,6 @@ struct script {
 	struct printer *printers;
 	// BIT(type) of the kernel's records that are shown between the samples.
 	u64 shown_types;
-	bool filters_frames;
 	bool needs_history;
 	bool commits_by_item;
 
@@ -83,15 +82,8 @@ static bool accepts(const struct script *script, const struct item *item,
 	// As in perf, the other filters let every task's history through.
 	if (!is_sample(item))
 		return filter_accepts_cpu(filter, sample->cpu);
-	if (!layout_of(script, item)->fields || !filter_accepts_cpu(filter, sample->cpu) ||
-	    !filter_accepts_time(filter, sample->time) ||
-	    !filter_accepts_task(filter, item->task->comm, sample->pid, sample->tid))
-		return false;
-	if (!script->filters_frames)
-		return true;
-	struct frame frame = task_locate(item->task, sample->cpumode, sample->ip);
-
-	return filter_accepts_frame(filter, &frame);
+	return layout_of(script, item)->fields && filter_accepts_time(filter, sample->time) &&
+	       filter_accepts_sample(filter, item->task, sample);
 }
 
 // The recorder makes up records for what already exists, and leaves their sample ids zero.
@@ -319,8 +311,6 @@ struct error *script_print(const struct script_settings *settings, struct sessio
 		.session = session,
 		.printers = xcalloc_aligned(session->jobs, sizeof(struct printer)),
 		.shown_types = shown_types(&settings->shown),
-		.filters_frames =
-			settings->session.filter.modules || settings->session.filter.symbols,
 		.output = output,
 	};
 	struct error *error = script_run(&script);
