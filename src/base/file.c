@@ -82,6 +82,14 @@ struct error *file_write_all(int fd, const void *data, size_t size, const char *
 	return NULL;
 }
 
+bool file_is_same(const char *path, const char *other)
+{
+	struct stat first, second;
+
+	return !stat(path, &first) && !stat(other, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
 void file_close(int *fd)
 {
 	if (*fd >= 0)

@@ -18,6 +18,9 @@ struct error *file_open_nameless(int *fd) MUST_CHECK;
 // `name` is what the error calls the file.
 struct error *file_write_all(int fd, const void *data, size_t size, const char *name) MUST_CHECK;
 
+// Whether both paths lead to one file.
+bool file_is_same(const char *path, const char *other);
+
 // In nanoseconds since 1970.
 static inline s64 file_modified_at(const struct stat *status)
 {

@@ -59,6 +59,7 @@ static void module_deinit(struct module *module)
 	struct module_contents *contents = module->contents;
 
 	module_symbols_deinit(&contents->symbols);
+	module_jit_destroy(contents->jit);
 	cfi_table_deinit(&contents->eh_frame);
 	cfi_table_deinit(&contents->debug_frame);
 	source_index_destroy(contents->source);
@@ -98,10 +99,8 @@ static const char *short_name(const struct module_identity *identity, struct are
 	const char *file = basename(identity->path);
 	AUTO_TEXT name = { 0 };
 
-	if (identity->kind == MODULE_JIT && starts_with(file, "perf-")) {
-		const char *pid = file + strlen("perf-");
-
-		text_printf(&name, "[JIT] tid %.*s", (int)strcspn(pid, "."), pid);
+	if (identity->kind == MODULE_JIT) {
+		text_printf(&name, "[JIT] tid %d", identity->pid);
 	} else if (identity->kind == MODULE_KERNEL_MODULE && file[0] != '[') {
 		append_kernel_module_name(&name, file);
 	} else {
@@ -125,6 +124,7 @@ static struct module *create_module(struct module_set *set, const struct module_
 	*module->contents = (struct module_contents){
 		.search = &set->search,
 		.kernel = set->kernel,
+		.jit = identity->kind == MODULE_JIT ? module_jit_create() : NULL,
 		.condition_lock = PTHREAD_MUTEX_INITIALIZER,
 		.files_part.lock = PTHREAD_MUTEX_INITIALIZER,
 		.symbols_part.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -141,7 +141,8 @@ static struct module *create_module(struct module_set *set, const struct module_
 
 static void append_identity_key(struct text *key, const struct module_identity *identity)
 {
-	u64 numbers[] = { identity->kind, identity->anchor_address, identity->size };
+	u64 numbers[] = { identity->kind, identity->anchor_address, identity->size,
+			  identity->born_at };
 
 	text_append(key, numbers, sizeof(numbers));
 	text_append(key, identity->build_id.bytes, sizeof(identity->build_id.bytes));

@@ -21,7 +21,7 @@ enum module_kind {
 	MODULE_KERNEL,
 	// The distance from the address at which it was loaded.
 	MODULE_KERNEL_MODULE,
-	// Anonymous executable memory, whose path is its process's perf-PID.map: the address.
+	// Anonymous executable memory, whose path is its process's perf-PID.map: see module_jit.h.
 	MODULE_JIT,
 	// Code that the kernel made, such as a BPF program: one symbol, which starts at offset 0.
 	MODULE_GENERATED,
@@ -42,6 +42,9 @@ struct module_identity {
 	u64 anchor_address;
 	// MODULE_GENERATED: its length.
 	u64 size;
+	// MODULE_JIT: its process, and the time of that one's latest fork or exec record, or 0.
+	s32 pid;
+	u64 born_at;
 };
 
 struct module {

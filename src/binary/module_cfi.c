@@ -55,6 +55,8 @@ bool module_find_unwind_row(struct module *module, const struct abi *abi, u64 of
 	struct go_frame frame;
 	u64 address;
 
+	if (module->contents->jit)
+		return module_jit_find_unwind_row(module, abi, offset, row);
 	if (!module_offset_to_address(module, offset, &address) ||
 	    files->layout->machine != abi->elf_machine)
 		return false;

@@ -11,7 +11,6 @@
 #include "binary/search/search.h"
 #include "binary/symbols/go_table.h"
 #include "binary/symbols/kallsyms.h"
-#include "binary/symbols/perf_map.h"
 
 struct module_set {
 	struct search_context search;
@@ -43,7 +42,6 @@ struct module_symbols {
 	bool is_running_kernel;
 	// What turns an offset in a kernel or kernel module into an address in its table.
 	u64 displacement;
-	struct perf_map jit;
 	// From the first of a symbol's aliases to the `struct symbol` that was handed out.
 	struct map shown;
 	struct arena storage;
@@ -53,6 +51,8 @@ struct module_contents {
 	const struct search_context *search;
 	// For a kernel module, the kernel that it was loaded into, or NULL.
 	struct module *kernel;
+	// NULL but for a MODULE_JIT, which has little use for the rest.
+	struct module_jit *jit;
 
 	pthread_mutex_t condition_lock;
 	struct module_condition condition;
@@ -107,6 +107,15 @@ void module_note_fault(const struct module *module, enum module_state state, con
 // False if the module has no rules for `offset`.
 bool module_find_unwind_row(struct module *module, const struct abi *abi, u64 offset,
 			    struct cfi_row *row);
+
+// A MODULE_JIT's answers to the questions that are asked of every module.
+struct module_jit *module_jit_create(void);
+void module_jit_destroy(struct module_jit *jit);
+void module_jit_load_symbols(struct module *module);
+const struct symbol *module_jit_find_symbol(struct module *module, u64 offset);
+struct source_frames module_jit_find_source(struct module *module, u64 offset);
+bool module_jit_find_unwind_row(struct module *module, const struct abi *abi, u64 offset,
+				struct cfi_row *row);
 
 // Adds a symbol section of `file` to the module's table, and notes any damage.
 void module_symbols_add(struct module *module, const struct elf_file *file, u32 type);

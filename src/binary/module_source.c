@@ -43,6 +43,8 @@ struct source_frames module_find_source(struct module *module, u64 offset)
 	struct source_frames frames = { 0 };
 	u64 address;
 
+	if (contents->jit)
+		return module_jit_find_source(module, offset);
 	module_part_lock(&contents->source_part, module, load_source);
 	if (module_offset_to_address(module, offset, &address))
 		frames = contents->source ? find_in_dwarf(module, address) :

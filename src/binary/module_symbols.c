@@ -51,27 +51,6 @@ static void load_elf_symbols(struct module *module)
 		module_note_fault(module, MODULE_STRIPPED, NULL);
 }
 
-// Most anonymous code has no map, so a missing one is not worth a warning.
-static void load_jit_symbols(struct module *module)
-{
-	const struct search_context *search = module->contents->search;
-	struct perf_map *map = &module->contents->symbols.jit;
-	AUTO_FREE char *archived = search_cache_path(search, &module->identity, CACHE_JIT_MAP);
-
-	if (archived)
-		error_destroy(perf_map_read(map, archived));
-	if (!map->symbols.count && search->settings.symfs) {
-		AUTO_FREE char *path =
-			xasprintf("%s%s", search->settings.symfs, module->identity.path);
-
-		error_destroy(perf_map_read(map, path));
-	}
-	if (!map->symbols.count && !search->is_foreign)
-		error_destroy(perf_map_read(map, module->identity.path));
-	if (!map->symbols.count)
-		module_note_fault(module, MODULE_NO_JIT_FILE, NULL);
-}
-
 static void load_generated_symbol(struct module *module)
 {
 	vector_push(&module->contents->symbols.table,
@@ -87,7 +66,7 @@ static void load_symbols(struct module *module)
 		[MODULE_VDSO] = load_elf_symbols,
 		[MODULE_KERNEL] = kernel_symbols_load,
 		[MODULE_KERNEL_MODULE] = kernel_module_symbols_load,
-		[MODULE_JIT] = load_jit_symbols,
+		[MODULE_JIT] = module_jit_load_symbols,
 		[MODULE_GENERATED] = load_generated_symbol,
 		[MODULE_ANONYMOUS] = NULL,
 	};
@@ -165,7 +144,7 @@ const struct symbol *module_find_symbol(struct module *module, u64 offset)
 	if (module_is_kernel(module))
 		symbol = find_in_kernel(module, offset);
 	else if (module->identity.kind == MODULE_JIT)
-		symbol = perf_map_find(&contents->symbols.jit, offset);
+		symbol = module_jit_find_symbol(module, offset);
 	else
 		symbol = find_in_file(module, offset);
 	module_part_unlock(&contents->symbols_part);
@@ -178,7 +157,6 @@ void module_symbols_deinit(struct module_symbols *symbols)
 	symbol_table_deinit(&symbols->plt_stubs);
 	elf_file_destroy(symbols->embedded);
 	kallsyms_destroy(symbols->kallsyms);
-	perf_map_deinit(&symbols->jit);
 	map_deinit(&symbols->shown);
 	arena_deinit(&symbols->storage);
 }

@@ -72,10 +72,13 @@ static struct plan *find_plan(const struct walk *walk)
 	struct unwinder *unwinder = walk->unwinder;
 	const struct module *module = walk->module;
 
-	if (!module || walk->offset >> OFFSET_BITS ||
-	    (module->identity.kind != MODULE_FILE && module->identity.kind != MODULE_VDSO))
+	if (!module || module->identity.kind == MODULE_ANONYMOUS)
 		return NULL;
 	u64 place = (u64)module->index << OFFSET_BITS | walk->offset;
+
+	// Generated code has offsets that leave no room for the index.
+	if (unlikely(walk->offset >> OFFSET_BITS))
+		place = hash_pair(module->index, walk->offset) | BIT(63);
 	struct map_entry *entry = map_claim(&unwinder->plan_by_place, place);
 
 	if (unlikely(!entry->value)) {

@@ -36,6 +36,16 @@ bool procfs_read_task(pid_t tid, struct proc_task *task)
 	return true;
 }
 
+pid_t procfs_own_pid(pid_t pid)
+{
+	AUTO_FREE char *status = sysfs_read("/proc/%d/status", pid);
+	// One for each level of namespaces, the innermost last.
+	AUTO_FREE char *pids = sysfs_field(status, "NStgid");
+	const char *innermost = pids ? strrchr(pids, '\t') : NULL;
+
+	return innermost ? (pid_t)strtol(innermost, NULL, 10) : pid;
+}
+
 // A newline is the only character that the kernel escapes in these paths.
 static void unescape_newlines(char *path)
 {

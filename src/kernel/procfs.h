@@ -44,6 +44,9 @@ void procfs_list_threads(pid_t pid, struct u32_list *tids);
 // Returns false if the task has gone.
 bool procfs_read_task(pid_t tid, struct proc_task *task);
 
+// What getpid() gives the process, in its own pid namespace; `pid` if it has gone.
+pid_t procfs_own_pid(pid_t pid);
+
 struct error *procfs_read_maps(pid_t tid, struct proc_maps *maps) MUST_CHECK;
 // Takes over `contents`, the text of a maps file. Lines that make no sense are left out.
 void proc_maps_parse(struct proc_maps *maps, char *contents);

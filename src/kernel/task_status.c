@@ -3,10 +3,18 @@
 
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "kernel/sysfs.h"
 
 // Counted from the first field after the name.
-enum { FIELD_STATE, FIELD_USER = 11, FIELD_SYSTEM, FIELD_CHILDREN_USER, FIELD_CHILDREN_SYSTEM };
+enum {
+	FIELD_STATE,
+	FIELD_USER = 11,
+	FIELD_SYSTEM,
+	FIELD_CHILDREN_USER,
+	FIELD_CHILDREN_SYSTEM,
+	FIELD_START = 19,
+};
 
 static u64 ticks_in_ns(const char *ticks)
 {
@@ -20,7 +28,7 @@ bool task_status_read(pid_t tid, struct task_status *status)
 	AUTO_STRING_LIST list = { 0 };
 
 	string_list_split(&list, name_end ? name_end + 1 : "", " ");
-	if (list.count <= FIELD_CHILDREN_SYSTEM)
+	if (list.count <= FIELD_START)
 		return false;
 	char **fields = list.items;
 
@@ -30,6 +38,8 @@ bool task_status_read(pid_t tid, struct task_status *status)
 			ticks_in_ns(fields[FIELD_USER]) + ticks_in_ns(fields[FIELD_CHILDREN_USER]),
 		.system_ns = ticks_in_ns(fields[FIELD_SYSTEM]) +
 			     ticks_in_ns(fields[FIELD_CHILDREN_SYSTEM]),
+		.started_at = clock_now_ns(CLOCK_REALTIME) - clock_now_ns(CLOCK_BOOTTIME) +
+			      ticks_in_ns(fields[FIELD_START]),
 	};
 	return true;
 }

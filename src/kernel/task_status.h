@@ -12,6 +12,8 @@ struct task_status {
 	// Of its whole process, with the children that it has waited for.
 	u64 user_ns;
 	u64 system_ns;
+	// In nanoseconds since 1970, and up to a tick early.
+	s64 started_at;
 };
 
 // Returns false if the task has gone.

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/address_space.h"
 
+#include <sys/mman.h>
+
 #include "base/alloc.h"
 #include "base/container/hash.h"
+#include "base/parse.h"
 
 // A treap node. split() and join() take over the references that they are given.
 struct address_space {
@@ -12,6 +15,27 @@ struct address_space {
 	u32 priority;
 	u32 references;
 };
+
+bool mapping_is_anonymous(const char *path)
+{
+	static const char *const prefixes[] = {
+		"//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
+		"[stack", "[heap]",    "[anon:",	 "[anon_shmem:",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (starts_with(path, prefixes[i]))
+			return true;
+	}
+	return false;
+}
+
+// A runtime whose code is never writable shares a memfd with a second mapping that is.
+bool mapping_holds_generated_code(const char *path, u32 protection, u32 flags)
+{
+	return protection & PROT_EXEC &&
+	       (mapping_is_anonymous(path) || (starts_with(path, "/memfd:") && flags & MAP_SHARED));
+}
 
 struct address_space *address_space_retain(struct address_space *space)
 {

@@ -19,6 +19,10 @@ struct mapping {
 	u32 flags;
 };
 
+// What a mapping is, from its path as the kernel gives it, its PROT_* bits and its MAP_* flags.
+bool mapping_is_anonymous(const char *path);
+bool mapping_holds_generated_code(const char *path, u32 protection, u32 flags);
+
 struct address_space;
 
 struct address_space *address_space_retain(struct address_space *space);

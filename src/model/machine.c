@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "base/parse.h"
+#include "binary/jit/jit_entry.h"
 #include "perfdata/sideband.h"
 
 #define KERNEL_PATH "[kernel.kallsyms]"
@@ -40,15 +41,18 @@ static void learn_build_ids(struct machine *machine, const struct recording_info
 void machine_init(struct machine *machine, struct module_set *modules,
 		  const struct recording_info *info)
 {
-	*machine = (struct machine){ .modules = modules };
+	*machine =
+		(struct machine){ .modules = modules, .last_sample_time = info->last_sample_time };
 	machine->is_64_bit = info->arch && strstr(info->arch, "64");
 	task_table_init(&machine->tasks);
+	jit_timeline_init(&machine->jit);
 	learn_build_ids(machine, info);
 }
 
 void machine_deinit(struct machine *machine)
 {
 	task_table_deinit(&machine->tasks);
+	jit_timeline_deinit(&machine->jit);
 	interner_deinit(&machine->identified_paths);
 	vector_deinit(&machine->build_ids);
 	vector_deinit(&machine->mapped_sizes);
@@ -91,26 +95,38 @@ static void place_kernel_code(struct machine *machine, const struct mmap_record 
 	}
 }
 
-static bool is_anonymous(const char *path)
+static struct module *intern_jit_module(struct machine *machine, s32 pid,
+					const struct process *process)
 {
-	static const char *const prefixes[] = {
-		"//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
-		"[stack", "[heap]",    "[anon:",	 "[anon_shmem:",
+	AUTO_FREE char *map = jit_map_path(pid);
+	const struct module_identity identity = {
+		.kind = MODULE_JIT, .path = map, .pid = pid, .born_at = process->born_at
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (starts_with(path, prefixes[i]))
-			return true;
-	}
-	return false;
+	return module_set_intern(machine->modules, &identity);
+}
+
+static void follow_jitdump(struct machine *machine, const struct record *record,
+			   const struct mmap_record *mmap, const struct process *process)
+{
+	const struct jitdump_mapping mapping = {
+		.path = mmap->path,
+		.clock = { &record->event->attr, machine->counter_scale, record->time },
+		.last_sample_time = machine->last_sample_time,
+	};
+
+	jit_timeline_add(&machine->jit, intern_jit_module(machine, mmap->pid, process), &mapping);
 }
 
 static void place_user_code(struct machine *machine, const struct mmap_record *mmap,
-			    struct mapping *mapping)
+			    const struct process *process, struct mapping *mapping)
 {
 	struct module_identity identity = { .path = mmap->path, .build_id = mmap->build_id };
-	AUTO_FREE char *jit_map = NULL;
 
+	if (mapping_holds_generated_code(mmap->path, mmap->protection, mmap->flags)) {
+		mapping->module = intern_jit_module(machine, mmap->pid, process);
+		return;
+	}
 	if (!strcmp(mmap->path, "[vdso]")) {
 		identity.kind = MODULE_VDSO;
 		// A 64-bit kernel gives 32-bit programs a vDSO of their own.
@@ -118,13 +134,9 @@ static void place_user_code(struct machine *machine, const struct mmap_record *m
 			identity.path = "[vdso32]";
 		mapping->bias = mmap->start;
 		mapping->file_offset = 0;
-	} else if (!is_anonymous(mmap->path)) {
+	} else if (!mapping_is_anonymous(mmap->path)) {
 		identity.kind = MODULE_FILE;
 		mapping->bias = mmap->start - mmap->file_offset;
-	} else if (mmap->protection & PROT_EXEC) {
-		identity.kind = MODULE_JIT;
-		jit_map = xasprintf("/tmp/perf-%d.map", mmap->pid);
-		identity.path = jit_map;
 	} else {
 		identity.kind = MODULE_ANONYMOUS;
 	}
@@ -154,8 +166,10 @@ static struct error *apply_mmap(struct machine *machine, const struct record *re
 	if (record_cpumode(record) == PERF_RECORD_MISC_KERNEL) {
 		place_kernel_code(machine, &mmap, &mapping);
 	} else if (record_cpumode(record) != PERF_RECORD_MISC_GUEST_KERNEL) {
-		place_user_code(machine, &mmap, &mapping);
 		process = task_table_thread(&machine->tasks, mmap.pid, mmap.tid)->process;
+		place_user_code(machine, &mmap, process, &mapping);
+		if (record->event && jitdump_is_path(mmap.path))
+			follow_jitdump(machine, record, &mmap, process);
 	}
 	if (!mapping.module)
 		return NULL;
@@ -202,8 +216,11 @@ static struct error *apply_comm(struct machine *machine, const struct record *re
 	struct comm_record comm;
 
 	TRY(comm_record_decode(record, &comm));
-	task_table_rename(&machine->tasks, task_table_thread(&machine->tasks, comm.pid, comm.tid),
-			  comm.comm);
+	struct thread *thread = task_table_thread(&machine->tasks, comm.pid, comm.tid);
+
+	task_table_rename(&machine->tasks, thread, comm.comm);
+	if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
+		thread->process->born_at = record->time;
 	return NULL;
 }
 
@@ -213,11 +230,14 @@ static struct error *apply_fork_or_exit(struct machine *machine, const struct re
 	struct task_record task;
 
 	TRY(task_record_decode(record, &task));
-	if (record->type == PERF_RECORD_EXIT)
+	if (record->type == PERF_RECORD_EXIT) {
 		task_table_exit(tasks, task.tid);
-	else
-		task_table_fork(tasks, task_table_thread(tasks, task.parent_pid, task.parent_tid),
-				task.pid, task.tid, !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
+		return NULL;
+	}
+	task_table_fork(tasks, task_table_thread(tasks, task.parent_pid, task.parent_tid), task.pid,
+			task.tid, !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
+	if (task.pid == task.tid)
+		task_table_thread(tasks, task.pid, task.tid)->process->born_at = record->time;
 	return NULL;
 }
 
@@ -257,6 +277,16 @@ static struct error *apply_build_id(struct machine *machine, const struct record
 	return record_check_body(record, &whole);
 }
 
+static struct error *apply_time_conversion(struct machine *machine, const struct record *record)
+{
+	struct cursor body = record_body(record);
+
+	machine->counter_scale.shift = cursor_u64(&body);
+	machine->counter_scale.multiplier = cursor_u64(&body);
+	machine->counter_scale.zero = cursor_u64(&body);
+	return record_check_body(record, &body);
+}
+
 struct error *machine_apply(struct machine *machine, const struct record *record)
 {
 	switch (record->type) {
@@ -276,6 +306,8 @@ struct error *machine_apply(struct machine *machine, const struct record *record
 		return apply_cgroup(machine, record);
 	case RECORD_BUILD_ID:
 		return apply_build_id(machine, record);
+	case RECORD_TIME_CONV:
+		return apply_time_conversion(machine, record);
 	default:
 		return NULL;
 	}

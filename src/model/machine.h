@@ -3,7 +3,7 @@
 // For one thread only.
 #pragma once
 
-#include "model/task.h"
+#include "model/jit_timeline.h"
 #include "perfdata/features.h"
 #include "perfdata/record.h"
 
@@ -23,6 +23,10 @@ struct machine {
 	// From a cgroup's id to its path.
 	struct map cgroups;
 	struct interner cgroup_paths;
+	struct jit_timeline jit;
+	// For relating the times of jitdump files.
+	struct counter_scale counter_scale;
+	u64 last_sample_time;
 };
 
 // `modules` must outlive the machine.
@@ -32,6 +36,16 @@ void machine_deinit(struct machine *machine);
 
 // Takes any record, and ignores those that describe nothing.
 struct error *machine_apply(struct machine *machine, const struct record *record) MUST_CHECK;
+
+// Call before taking a task's version for a sample. Says whether any version may have changed.
+static inline bool machine_advance(struct machine *machine, u64 time)
+{
+	if (likely(time < machine->jit.next_time))
+		return false;
+	jit_timeline_advance(&machine->jit, &machine->tasks, time);
+	return true;
+}
+
 // Zero if it was never mapped as code.
 u64 machine_mapped_size(const struct machine *machine, const struct module *module);
 // NULL if unknown.

@@ -1,6 +1,7 @@
 sources += files(
   'address_space.c',
   'frame.c',
+  'jit_timeline.c',
   'kernel_namer.c',
   'machine.c',
   'resolver.c',

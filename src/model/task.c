@@ -20,6 +20,7 @@ static void process_release(struct process *process)
 	if (!process || --process->references)
 		return;
 	address_space_release(process->space);
+	address_space_release(process->replaced_code);
 	free(process);
 }
 
@@ -37,7 +38,7 @@ static void thread_destroy(struct task_table *table, struct thread *thread)
 	free(thread);
 }
 
-static struct thread *find_thread(const struct task_table *table, s32 tid)
+struct thread *task_table_find(const struct task_table *table, s32 tid)
 {
 	return map_get_pointer(&table->threads, (u32)tid);
 }
@@ -94,7 +95,7 @@ static struct thread *add_thread(struct task_table *table, s32 pid, s32 tid)
 
 struct thread *task_table_thread(struct task_table *table, s32 pid, s32 tid)
 {
-	struct thread *thread = find_thread(table, tid);
+	struct thread *thread = task_table_find(table, tid);
 
 	if (unlikely(!thread))
 		return add_thread(table, pid, tid);
@@ -108,6 +109,7 @@ struct thread *task_table_thread(struct task_table *table, s32 pid, s32 tid)
 struct task *task_copy(const struct task *task)
 {
 	address_space_retain(task->user);
+	address_space_retain(task->replaced_code);
 	address_space_retain(task->kernel);
 	return xmemdup(task, sizeof(*task));
 }
@@ -130,6 +132,7 @@ const struct task *task_table_version(struct task_table *table, s32 pid, s32 tid
 		.comm = thread->comm,
 		.cgroup_namespace = thread->cgroup_namespace,
 		.user = thread->process->space,
+		.replaced_code = thread->process->replaced_code,
 		.kernel = table->kernel.space,
 		.user_serial = thread->process->serial,
 		.kernel_serial = table->kernel.serial,
@@ -149,7 +152,7 @@ void task_table_rename(struct task_table *table, struct thread *thread, const ch
 void task_table_fork(struct task_table *table, struct thread *parent, s32 pid, s32 tid,
 		     bool inherits_mappings)
 {
-	struct thread *previous = find_thread(table, tid);
+	struct thread *previous = task_table_find(table, tid);
 
 	if (previous == parent)
 		return;
@@ -163,6 +166,8 @@ void task_table_fork(struct task_table *table, struct thread *parent, s32 pid, s
 		task_table_rename(table, child, parent->comm);
 	if (pid == tid && inherits_mappings) {
 		child->process->space = address_space_retain(parent->process->space);
+		child->process->replaced_code =
+			address_space_retain(parent->process->replaced_code);
 		child->process->serial = parent->process->serial;
 	}
 }
@@ -177,7 +182,7 @@ static bool may_be_forgotten(const struct task_table *table, const struct thread
 
 void task_table_exit(struct task_table *table, s32 tid)
 {
-	struct thread *thread = find_thread(table, tid);
+	struct thread *thread = task_table_find(table, tid);
 
 	if (!thread || thread->exit_number)
 		return;
@@ -186,7 +191,7 @@ void task_table_exit(struct task_table *table, s32 tid)
 		return;
 
 	s32 *slot = &table->exited[table->exit_count % EXITED_THREADS_KEPT];
-	struct thread *oldest = find_thread(table, *slot);
+	struct thread *oldest = task_table_find(table, *slot);
 
 	*slot = tid;
 	if (oldest && may_be_forgotten(table, oldest))
@@ -218,6 +223,7 @@ void task_list_clear(struct task_list *list)
 {
 	vector_for_each(task, list) {
 		address_space_release((*task)->user);
+		address_space_release((*task)->replaced_code);
 		address_space_release((*task)->kernel);
 		free(*task);
 	}
@@ -228,5 +234,10 @@ const struct mapping *task_find_mapping(const struct task *task, u8 cpumode, u64
 {
 	if (cpumode == PERF_RECORD_MISC_KERNEL)
 		return address_space_find(task->kernel, address);
-	return cpumode == PERF_RECORD_MISC_USER ? address_space_find(task->user, address) : NULL;
+	if (cpumode != PERF_RECORD_MISC_USER)
+		return NULL;
+	const struct mapping *mapping = address_space_find(task->user, address);
+	const struct mapping *replaced = address_space_find(task->replaced_code, address);
+
+	return replaced && mapping && mapping->module == replaced->module ? replaced : mapping;
 }

@@ -21,6 +21,7 @@ struct task {
 	const char *comm;
 	struct namespace_id cgroup_namespace;
 	struct address_space *user;
+	struct address_space *replaced_code;
 	struct address_space *kernel;
 	// Equal serials mean the same mappings.
 	u64 user_serial;
@@ -34,7 +35,12 @@ struct task_list {
 // Mappings, and a serial that changes with them.
 struct process {
 	struct address_space *space;
+	// Generated code that is not the first at its addresses. It is kept apart because a runtime
+	// that maps more memory has the whole region reported again.
+	struct address_space *replaced_code;
 	u64 serial;
+	// The time of its latest fork or exec record, or 0.
+	u64 born_at;
 	u32 references;
 };
 
@@ -73,6 +79,8 @@ struct task_table {
 void task_table_init(struct task_table *table);
 void task_table_deinit(struct task_table *table);
 
+// NULL if there is none.
+struct thread *task_table_find(const struct task_table *table, s32 tid);
 // Finds or adds a thread. `pid` may be -1 for unknown.
 struct thread *task_table_thread(struct task_table *table, s32 pid, s32 tid);
 // The thread's current version, which lives until it has been retired and destroyed.
@@ -86,7 +94,7 @@ void task_table_exit(struct task_table *table, s32 tid);
 // their tids, and lets go of the names that no thread has now. All the names that were given out so
 // far move to `old_names`, for the caller to free.
 void task_table_sweep(struct task_table *table, const struct map *kept, struct interner *old_names);
-// Call after changing `process->space`.
+// Call after changing a process's mappings.
 void task_table_touch(struct task_table *table, struct process *process);
 
 // A copy with a life of its own.

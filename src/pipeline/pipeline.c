@@ -156,6 +156,8 @@ static inline struct error *take_sample(struct sequencer *sequencer, struct item
 		return sequencer->consumer->wants_plain_samples ? emit(sequencer, item) : NULL;
 	}
 	sequencer->sample_count++;
+	if (machine_advance(&sequencer->session->machine, record->time))
+		memset(sequencer->recent_versions, 0, sizeof(sequencer->recent_versions));
 	item->task = task_of(sequencer, record);
 	if (sequencer->consumer->wants_plain_samples)
 		return emit(sequencer, item);

@@ -27,10 +27,8 @@ static void add_elf_file(struct belongings *belongings, const struct module *mod
 }
 
 static void add_listing(struct belongings *belongings, const struct module *module,
-			enum cache_part part)
+			enum cache_part part, const struct text *listing)
 {
-	const struct text *listing = &belongings->listing;
-
 	if (listing->size)
 		add(belongings, module, part,
 		    (struct bytes){ (const u8 *)listing->data, listing->size }, NULL);
@@ -103,8 +101,8 @@ static void read_kallsyms(struct module *kernel, struct text *best)
 
 static struct error *gather_kernel(struct belongings *belongings, struct module *kernel)
 {
-	read_kallsyms(kernel, &belongings->listing);
-	add_listing(belongings, kernel, CACHE_KALLSYMS);
+	read_kallsyms(kernel, &belongings->kallsyms);
+	add_listing(belongings, kernel, CACHE_KALLSYMS, &belongings->kallsyms);
 	error_destroy(gather_elf_files(belongings, kernel));
 	if (belongings->count)
 		return NULL;
@@ -112,14 +110,16 @@ static struct error *gather_kernel(struct belongings *belongings, struct module 
 			    "give its symbols with --kallsyms or --vmlinux");
 }
 
-// Written afresh, so that a link planted in /tmp cannot put some other file into an archive.
-static void gather_jit_map(struct belongings *belongings, struct module *module)
+static void gather_jit_files(struct belongings *belongings, struct module *module)
 {
-	module_load_symbols(module);
-	vector_for_each(symbol, &module->contents->symbols.jit.symbols)
-		text_printf(&belongings->listing, "%" PRIx64 " %" PRIx64 " %s\n", symbol->start,
-			    symbol->end - symbol->start, symbol->name);
-	add_listing(belongings, module, CACHE_JIT_MAP);
+	struct jit_export *jit = &belongings->jit;
+
+	module_jit_export(module, jit);
+	add_listing(belongings, module, CACHE_JIT_MAP, &jit->map);
+	add_listing(belongings, module, CACHE_JITDUMP, &jit->dump);
+	add_listing(belongings, module, CACHE_JIT_NOTES, &jit->notes);
+	vector_for_each(belonging, belongings)
+		belonging->item.id = jit->id;
 }
 
 struct error *belongings_gather(struct belongings *belongings, struct module *module)
@@ -135,7 +135,7 @@ struct error *belongings_gather(struct belongings *belongings, struct module *mo
 		error_destroy(gather_elf_files(belongings, module));
 		return NULL;
 	case MODULE_JIT:
-		gather_jit_map(belongings, module);
+		gather_jit_files(belongings, module);
 		return NULL;
 	default:
 		return NULL;
@@ -164,5 +164,8 @@ struct error *belongings_store(const struct belongings *belongings, const char *
 void belongings_deinit(struct belongings *belongings)
 {
 	vector_deinit(belongings);
-	text_deinit(&belongings->listing);
+	text_deinit(&belongings->kallsyms);
+	text_deinit(&belongings->jit.map);
+	text_deinit(&belongings->jit.dump);
+	text_deinit(&belongings->jit.notes);
 }

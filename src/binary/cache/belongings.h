@@ -4,7 +4,7 @@
 
 #include "base/container/vector.h"
 #include "binary/cache/layout.h"
-#include "binary/module.h"
+#include "binary/module_jit.h"
 
 struct belonging {
 	struct cache_item item;
@@ -16,8 +16,9 @@ struct belonging {
 // Valid for as long as the module. A zeroed list is empty.
 struct belongings {
 	VECTOR_OF(struct belonging);
-	// The contents of a list of kernel or JIT symbols.
-	struct text listing;
+	// The contents that are in no ELF file.
+	struct text kallsyms;
+	struct jit_export jit;
 };
 
 // Takes them from wherever a report would. Fails if some that matter are missing, and still

@@ -10,8 +10,9 @@
 #define STAND_IN_TAG "prch"
 
 static const char *const part_names[CACHE_PART_COUNT] = {
-	[CACHE_ELF] = "elf",	 [CACHE_VDSO] = "vdso",	  [CACHE_KALLSYMS] = "kallsyms",
-	[CACHE_DEBUG] = "debug", [CACHE_JIT_MAP] = "map",
+	[CACHE_ELF] = "elf",	     [CACHE_VDSO] = "vdso",   [CACHE_KALLSYMS] = "kallsyms",
+	[CACHE_DEBUG] = "debug",     [CACHE_JIT_MAP] = "map", [CACHE_JITDUMP] = "jitdump",
+	[CACHE_JIT_NOTES] = "notes",
 };
 
 char *cache_default_root(void)

@@ -21,6 +21,8 @@ enum cache_part {
 	CACHE_KALLSYMS,
 	CACHE_DEBUG,
 	CACHE_JIT_MAP,
+	CACHE_JITDUMP,
+	CACHE_JIT_NOTES,
 	CACHE_PART_COUNT,
 };
 
@@ -41,7 +43,7 @@ const char *cache_part_name(enum cache_part part);
 bool cache_part_parse(const char *name, enum cache_part *part);
 static inline bool cache_part_is_elf(enum cache_part part)
 {
-	return part != CACHE_KALLSYMS && part != CACHE_JIT_MAP;
+	return part == CACHE_ELF || part == CACHE_VDSO || part == CACHE_DEBUG;
 }
 
 // These three are relative to the root, and never lead out of it.

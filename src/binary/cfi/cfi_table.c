@@ -124,7 +124,7 @@ static bool read_entry(const struct cfi_table *table, struct cursor *section,
 	return !record.overrun;
 }
 
-static void build_index(struct cfi_table *table)
+void cfi_table_build_index(struct cfi_table *table)
 {
 	struct cursor section = dwarf_cursor_at(table->section, 0, table->swap);
 	struct cfi_entry entry;
@@ -174,14 +174,14 @@ void cfi_table_load_eh_frame(struct cfi_table *table, const struct elf_file *fil
 		return;
 	table->section = section->contents;
 	table->address = section->address;
-	build_index(table);
+	cfi_table_build_index(table);
 }
 
 void cfi_table_load_debug_frame(struct cfi_table *table, const struct elf_file *file)
 {
 	*table = (struct cfi_table){ .swap = file->swap, .word_size = file->word_size };
 	table->section = elf_debug_section_read(file, ".debug_frame", &table->storage);
-	build_index(table);
+	cfi_table_build_index(table);
 }
 
 static u64 linker_index_field(const struct cfi_table *table, size_t index, size_t field)

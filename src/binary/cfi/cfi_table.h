@@ -42,6 +42,8 @@ struct cfi_entry {
 
 void cfi_table_load_eh_frame(struct cfi_table *table, const struct elf_file *file);
 void cfi_table_load_debug_frame(struct cfi_table *table, const struct elf_file *file);
+// For a section that is in no file: set the first five members, and then call this.
+void cfi_table_build_index(struct cfi_table *table);
 bool cfi_table_find(const struct cfi_table *table, u64 address, struct cfi_entry *entry);
 void cfi_table_deinit(struct cfi_table *table);
 

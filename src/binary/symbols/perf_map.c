@@ -3,47 +3,62 @@
 
 #include <elf.h>
 
-#include "base/file.h"
 #include "binary/symbols/listing.h"
 
-void perf_map_parse(struct perf_map *map, struct bytes text)
-{
-	for (struct cursor rest = cursor_over(text.data, text.size, false);
-	     cursor_remaining(&rest);) {
-		struct cursor line = listing_next_line(&rest);
-		struct symbol symbol = { .start = listing_hex_field(&line), .binding = STB_GLOBAL };
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-		symbol.end = symbol.start + listing_hex_field(&line);
-		if (line.overrun)
-			continue;
-		symbol.name = arena_copy(&map->names, line.position, cursor_remaining(&line));
-		range_map_add(&map->ranges, symbol.start, symbol.end, map->symbols.count);
-		vector_push(&map->symbols, symbol);
-	}
-	range_map_finish(&map->ranges);
+static bool add_entry(struct perf_map *map, struct cursor line)
+{
+	struct symbol symbol = { .start = listing_hex_field(&line), .binding = STB_GLOBAL };
+
+	symbol.end = symbol.start + listing_hex_field(&line);
+	if (line.overrun || symbol.end < symbol.start)
+		return false;
+	symbol.name = arena_copy(&map->storage, line.position, cursor_remaining(&line));
+	range_map_add(&map->ranges, symbol.start, symbol.end, map->symbols.count);
+	vector_push(&map->symbols, arena_copy(&map->storage, &symbol, sizeof(symbol)));
+	return true;
 }
 
-struct error *perf_map_read(struct perf_map *map, const char *path)
+// A last line without its newline counts. If it was only half written, the whole one will win.
+void perf_map_parse(struct perf_map *map, struct bytes text)
 {
-	AUTO_CLOSE int fd = -1;
-	AUTO_TEXT text = { 0 };
+	const size_t mark_size = strlen(BYTE_ORDER_MARK);
+	struct cursor rest = cursor_over(text.data, text.size, false);
+	u64 start = map->parsed_size;
 
-	TRY(file_open_regular(path, &fd));
-	TRY(file_read(path, &text));
-	perf_map_parse(map, (struct bytes){ (const u8 *)text.data, text.size });
-	return NULL;
+	if (text.size >= mark_size && !memcmp(text.data, BYTE_ORDER_MARK, mark_size))
+		cursor_take(&rest, mark_size);
+	while (cursor_remaining(&rest)) {
+		struct cursor line = listing_next_line(&rest);
+
+		if (cursor_remaining(&line) && !add_entry(map, line) && !map->first_bad_line)
+			map->first_bad_line = map->line_count + 1;
+		if (rest.position[-1] == '\n') {
+			map->parsed_size = start + (rest.position - text.data);
+			map->line_count++;
+		}
+	}
+	range_map_finish(&map->ranges);
 }
 
 const struct symbol *perf_map_find(const struct perf_map *map, u64 address)
 {
 	u32 index = range_map_find(&map->ranges, address);
 
-	return index == RANGE_MAP_ABSENT ? NULL : &map->symbols.items[index];
+	return index == RANGE_MAP_ABSENT ? NULL : map->symbols.items[index];
+}
+
+void perf_map_format(const struct perf_map *map, struct text *out)
+{
+	vector_for_each(symbol, &map->symbols)
+		text_printf(out, "%" PRIx64 " %" PRIx64 " %s\n", (*symbol)->start,
+			    (*symbol)->end - (*symbol)->start, (*symbol)->name);
 }
 
 void perf_map_deinit(struct perf_map *map)
 {
 	vector_deinit(&map->symbols);
 	range_map_deinit(&map->ranges);
-	arena_deinit(&map->names);
+	arena_deinit(&map->storage);
 }

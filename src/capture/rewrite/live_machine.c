@@ -105,6 +105,12 @@ void live_machine_apply(struct live_machine *live, const struct record *record)
 	task_list_clear(&tasks->retired);
 }
 
+void live_machine_advance(struct live_machine *live, u64 time)
+{
+	if (machine_advance(&live->machine, time))
+		task_list_clear(&live->machine.tasks.retired);
+}
+
 struct record live_machine_view(struct live_machine *live, const struct recorded_event *event,
 				const struct perf_event_header *header)
 {

@@ -28,6 +28,8 @@ bool live_machine_needs(const struct perf_event_header *header);
 void live_machine_prepare(struct live_machine *live, const struct perf_event_header *header,
 			  struct text *copy);
 void live_machine_apply(struct live_machine *live, const struct record *record);
+// Follows generated code up to the time of the record that is next.
+void live_machine_advance(struct live_machine *live, u64 time);
 
 // A record from the kernel, as the decoders take it.
 struct record live_machine_view(struct live_machine *live, const struct recorded_event *event,

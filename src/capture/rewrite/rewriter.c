@@ -158,6 +158,7 @@ static void rewrite(void *context, const struct recorded_event *event, u64 time,
 	if (!decode(&record, &sample))
 		return;
 	sample.time = time;
+	live_machine_advance(&rewriter->live, time);
 	if (off_cpu_needs(off_cpu, &record))
 		off_cpu_apply(off_cpu, &record, &sample);
 	else if (record.type == PERF_RECORD_SAMPLE)
