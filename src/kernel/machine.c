@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/machine.h"
 
+#include <fcntl.h>
 #include <mntent.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/sysinfo.h>
 
 #include "kernel/sysfs.h"
@@ -69,4 +71,25 @@ static int compare_cpus(const void *a, const void *b)
 bool cpus_contain(const struct u32_list *cpus, u32 cpu)
 {
 	return cpus->count && bsearch(&cpu, cpus->items, cpus->count, sizeof(cpu), compare_cpus);
+}
+
+struct error *machine_open_cgroup(const char *name, int *fd)
+{
+	AUTO_FREE char *root = machine_find_cgroups();
+
+	if (!root)
+		return error_create("no cgroup file system is mounted");
+	AUTO_FREE char *path = xasprintf("%s/%s", root, name);
+
+	*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	// The errno is not kept, lest a missing cgroup be taken for a missing event.
+	return *fd < 0 ? error_create("cannot open the cgroup %s: %m", path) : NULL;
+}
+
+u32 machine_pid_namespace(void)
+{
+	struct stat status;
+
+	// A kernel without the file has no namespaces but the first.
+	return stat("/proc/self/ns/pid", &status) ? INITIAL_PID_NAMESPACE : status.st_ino;
 }

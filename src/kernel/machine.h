@@ -3,8 +3,10 @@
 #pragma once
 
 #include "base/container/vector.h"
+#include "base/error.h"
 
 #define HIGHEST_CPU 65535
+#define INITIAL_PID_NAMESPACE 0xeffffffc
 
 // "/sys", unless $SYSFS_PATH names another tree.
 const char *machine_sysfs(void);
@@ -18,6 +20,11 @@ s64 machine_sysctl(const char *name, s64 otherwise);
 char *machine_find_mount(const char *type, const char *option);
 // The root of the cgroup hierarchy that events can be limited to.
 char *machine_find_cgroups(void);
+
+// Opens the directory that is `name` under that root.
+struct error *machine_open_cgroup(const char *name, int *fd) MUST_CHECK;
+// The inode that identifies this process's pid namespace.
+u32 machine_pid_namespace(void);
 
 // Appends the CPUs that a file lists. Returns false if there is no such file or list.
 bool cpus_read(struct u32_list *cpus, const char *directory, const char *file);

@@ -137,6 +137,15 @@ struct field_list tracepoint_own_fields(const struct tracepoint *tracepoint)
 	return tracepoint->fields;
 }
 
+const struct field *tracepoint_find_field(const struct tracepoint *tracepoint, const char *name)
+{
+	for (size_t field = 0; field < tracepoint->fields.count; field++) {
+		if (!strcmp(tracepoint->fields.items[field].name, name))
+			return &tracepoint->fields.items[field];
+	}
+	return NULL;
+}
+
 struct field_value tracepoint_read_field(const struct tracepoint *tracepoint,
 					 const struct field *field, struct bytes payload)
 {

@@ -41,5 +41,7 @@ void tracepoint_format_field(const struct tracepoint *tracepoint, size_t field,
 // With and without the fields that all tracepoints share.
 struct field_list tracepoint_all_fields(const struct tracepoint *tracepoint);
 struct field_list tracepoint_own_fields(const struct tracepoint *tracepoint);
+// One of its own, or NULL.
+const struct field *tracepoint_find_field(const struct tracepoint *tracepoint, const char *name);
 struct field_value tracepoint_read_field(const struct tracepoint *tracepoint,
 					 const struct field *field, struct bytes payload);

@@ -20,6 +20,8 @@
 #define BUSY_TOTAL_BYTES (128 * MIB)
 // A ring should hold this many stack copies.
 #define BUSY_STACK_COPIES 256
+// A ring whose events say how many bytes wake the reader should outlast this many such calls.
+#define BUSY_WAKEUPS 64
 // An escort's ring is half the size of the others, but no more than this until they are huge.
 #define ESCORT_RING_BYTES (1 * MIB)
 #define HUGE_RING_RATIO 16
@@ -61,6 +63,17 @@ static enum ring_role role_of(const struct event *event)
 	return event->attr.write_backward ? RING_FLIGHT : RING_STREAM;
 }
 
+static void add_live_fd(struct shared_ring *shared, const struct event_descriptor *descriptor)
+{
+	vector_push(&shared->live_fds, descriptor->fd);
+	if (descriptor->tid >= 0)
+		return;
+	int *first_of_task = &shared->live_fds.items[shared->cpu_wide_count++];
+
+	*vector_last(&shared->live_fds) = *first_of_task;
+	*first_of_task = descriptor->fd;
+}
+
 // `places` leads from a role and a CPU or thread to its ring's position, plus one.
 static void assign_rings(struct ring_set *set, struct map *places, const struct event *event,
 			 enum ring_role role)
@@ -80,7 +93,7 @@ static void assign_rings(struct ring_set *set, struct map *places, const struct 
 		}
 		struct shared_ring *shared = &set->items[entry->value - 1];
 
-		vector_push(&shared->live_fds, descriptor->fd);
+		add_live_fd(shared, descriptor);
 		map_claim(&set->by_id, descriptor->id)->value = entry->value;
 	}
 }
@@ -101,6 +114,8 @@ static size_t preferred_pages(const struct ring_set *set, const struct event_lis
 			bytes = MAX(bytes, BUSY_RING_BYTES);
 		while (bytes / BUSY_STACK_COPIES < (*event)->attr.sample_stack_user)
 			bytes *= 2;
+		if ((*event)->attr.watermark)
+			bytes = MAX(bytes, BUSY_WAKEUPS * (size_t)(*event)->attr.wakeup_watermark);
 	}
 	vector_for_each(shared, set)
 		count += !shared->is_escort;
@@ -261,7 +276,7 @@ void ring_set_wait(struct ring_set *set, struct pollfd *others, size_t other_cou
 bool ring_set_is_abandoned(const struct ring_set *set)
 {
 	vector_for_each(shared, set) {
-		if (shared->live_fds.count)
+		if (shared->live_fds.count > shared->cpu_wide_count)
 			return false;
 	}
 	return true;

@@ -25,6 +25,8 @@ struct shared_ring {
 	bool is_escort;
 	// Any one of these wakes when the ring is half full, until its task exits.
 	VECTOR(int) live_fds;
+	// The first so many of them have no task.
+	size_t cpu_wide_count;
 	int mapped_fd;
 	// -1 for a thread's ring.
 	int cpu;

@@ -23,6 +23,12 @@ struct event *recorder_settings_tracker(const struct recorder_settings *settings
 	return *event;
 }
 
+bool recorder_settings_inherits(const struct recorder_settings *settings)
+{
+	return settings->no_inherit ? settings->no_inherit == CHOICE_NO :
+				      !settings->target.tid_list;
+}
+
 bool recorder_settings_overwrites(const struct recorder_settings *settings)
 {
 	return any_event(&settings->events, event, (*event)->attr.write_backward);
@@ -101,7 +107,7 @@ static struct error *check_limits(const struct recorder_settings *settings)
 	return NULL;
 }
 
-static struct error *resolve_target(struct recorder_settings *settings)
+struct error *recorder_settings_resolve_target(struct recorder_settings *settings)
 {
 	struct target *target = &settings->target;
 
@@ -121,8 +127,7 @@ static struct error *configure_events(struct recorder_settings *settings)
 	sampling->quiet = settings->quiet;
 	sampling->starts_later = settings->schedule.starts_off;
 	sampling->separate_tracking |= settings->control != NULL;
-	sampling->no_inherit = settings->no_inherit ? settings->no_inherit == CHOICE_YES :
-						      settings->target.tid_list != NULL;
+	sampling->no_inherit = !recorder_settings_inherits(settings);
 	// Only by their times can the records of several rings be put in order.
 	if (settings->per_thread && !settings->switches.time)
 		settings->switches.time = CHOICE_YES;
@@ -165,15 +170,19 @@ static struct error *lay_out_threads(struct recorder_settings *settings)
 			  "--threads");
 }
 
-struct error *recorder_settings_complete(struct recorder_settings *settings)
+struct error *recorder_settings_configure(struct recorder_settings *settings)
 {
-	TRY(resolve_target(settings));
 	TRY(configure_events(settings));
 	TRY(configure_triggers(settings));
 	settings->rotation.stamps_names |= settings->rotation.is_on;
 	TRY(check_conflicts(settings));
 	TRY(check_limits(settings));
 	return lay_out_threads(settings);
+}
+
+struct error *recorder_settings_complete(struct recorder_settings *settings)
+{
+	return recorder_settings_resolve_target(settings) ?: recorder_settings_configure(settings);
 }
 
 void recorder_settings_deinit(struct recorder_settings *settings)

@@ -60,10 +60,15 @@ struct recorder_settings {
 
 // Resolves the target, and gives the events their attrs. Refuses options that cannot go together.
 struct error *recorder_settings_complete(struct recorder_settings *settings) MUST_CHECK;
+// The same in two steps, for whoever chooses events by the target.
+struct error *recorder_settings_resolve_target(struct recorder_settings *settings) MUST_CHECK;
+struct error *recorder_settings_configure(struct recorder_settings *settings) MUST_CHECK;
 void recorder_settings_deinit(struct recorder_settings *settings);
 
 // The event that carries the records of tasks and mappings.
 struct event *recorder_settings_tracker(const struct recorder_settings *settings);
+// Whether the target's new threads and children are measured too.
+bool recorder_settings_inherits(const struct recorder_settings *settings);
 // Whether samples wait in their rings, the newest overwriting the oldest, until a file ends.
 bool recorder_settings_overwrites(const struct recorder_settings *settings);
 

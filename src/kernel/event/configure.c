@@ -42,8 +42,8 @@ static struct error *configure_start(struct event *event, const struct target *t
 		return error_create("'%s' starts with its group; make the group's leader immediate",
 				    event->name);
 	event->attr.disabled = waits;
-	event->attr.enable_on_exec =
-		waits && target->kind == TARGET_WORKLOAD && !event->is_uncore && !starts_later;
+	event->attr.enable_on_exec = waits && target->kind == TARGET_WORKLOAD &&
+				     !event->is_uncore && !event->is_cpu_wide && !starts_later;
 	return NULL;
 }
 
@@ -318,6 +318,9 @@ static struct error *configure_sampled_event(struct event *event, const struct s
 	if (event->is_tracer)
 		return error_create("'%s' writes a hardware trace, which perch does not record",
 				    event->name);
+	if (event->terms.sample_limit.is_set && !sampling->options->obeys_sample_limits)
+		return error_create("'%s': only 'perch trace' stops an event after nr samples",
+				    event->name);
 	TRY(configure_start(event, sampling->target,
 			    sampling->options->starts_later && !event->is_tracking));
 	configure_rate(event, sampling);
@@ -360,7 +363,7 @@ static bool has_sampling_terms(const struct event_terms *terms)
 {
 	return (terms->frequency.is_set && !terms->rate_is_weak) || terms->time.is_set ||
 	       terms->has_call_graph || terms->stack_size.is_set || terms->max_stack.is_set ||
-	       terms->overwrite.is_set || terms->branch_type.is_set;
+	       terms->overwrite.is_set || terms->branch_type.is_set || terms->sample_limit.is_set;
 }
 
 static struct error *configure_counted_event(struct event *event,

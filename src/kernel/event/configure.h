@@ -34,6 +34,8 @@ struct sampling_options {
 	bool separate_tracking;
 	// Those records are not wanted at all.
 	bool no_tracking;
+	// The command acts on the term nr, which is otherwise refused.
+	bool obeys_sample_limits;
 	// A frequency over the kernel's limit is an error.
 	bool strict_frequency;
 	bool quiet;

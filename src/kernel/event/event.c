@@ -74,6 +74,13 @@ void event_rename(struct event *event, const char *name)
 	event->name = copy;
 }
 
+void event_add_filter(struct event *event, const char *filter)
+{
+	AUTO_FREE char *earlier = event->filter;
+
+	event->filter = earlier ? xasprintf("(%s) && (%s)", earlier, filter) : xstrdup(filter);
+}
+
 void event_close(struct event *event)
 {
 	vector_for_each(descriptor, &event->descriptors)

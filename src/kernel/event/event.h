@@ -31,6 +31,8 @@ struct event_terms {
 	struct term_value overwrite;
 	struct term_value branch_type;
 	struct term_value immediate;
+	// nr: how many of its samples are shown.
+	struct term_value sample_limit;
 	bool has_call_graph;
 	struct call_graph call_graph;
 };
@@ -67,6 +69,8 @@ struct event {
 	struct u32_list cpus;
 	// Its PMU counts for a whole package, and so cannot follow a task.
 	bool is_uncore;
+	// It is opened once on every CPU, whatever the target is.
+	bool is_cpu_wide;
 	// A count times `scale` is in `unit`, which may be NULL.
 	double scale;
 	char *unit;
@@ -118,6 +122,8 @@ void event_list_group_compatible(struct event_list *list, size_t first, const ch
 void event_list_deinit(struct event_list *list);
 
 void event_rename(struct event *event, const char *name);
+// Narrows a tracepoint's filter.
+void event_add_filter(struct event *event, const char *filter);
 void event_close(struct event *event);
 
 static inline bool event_is_leader(const struct event *event)
@@ -134,4 +140,11 @@ static inline bool event_is_immediate(const struct event *event)
 static inline bool event_is_software(const struct event *event, enum perf_sw_ids id)
 {
 	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == id && !event->tool;
+}
+
+static inline bool attr_is_page_fault(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
+						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 }

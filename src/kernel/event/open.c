@@ -47,6 +47,15 @@ static void add_uncore_sites(struct site_list *sites, const struct event *event,
 		vector_push(sites, (struct site){ target->cpus.items[0], -1, -1 });
 }
 
+static void add_cpu_wide_sites(struct site_list *sites)
+{
+	AUTO_VECTOR struct u32_list cpus = { 0 };
+
+	machine_online_cpus(&cpus);
+	vector_for_each(cpu, &cpus)
+		vector_push(sites, (struct site){ *cpu, -1, -1 });
+}
+
 static bool runs_on(const struct event *event, int cpu)
 {
 	return cpu < 0 || !event->cpus.count || event->is_uncore || cpus_contain(&event->cpus, cpu);
@@ -61,6 +70,8 @@ static void list_sites(struct site_list *sites, const struct event *event,
 				vector_push(sites,
 					    (struct site){ leader->cpu, leader->tid, leader->fd });
 		}
+	} else if (event->is_cpu_wide) {
+		add_cpu_wide_sites(sites);
 	} else if (event->is_uncore) {
 		add_uncore_sites(sites, event, target);
 	} else if (!target->cpus.count) {
@@ -71,19 +82,6 @@ static void list_sites(struct site_list *sites, const struct event *event,
 				add_sites_on_cpu(sites, target, *cpu);
 		}
 	}
-}
-
-static struct error *open_cgroup(const char *name, int *fd)
-{
-	AUTO_FREE char *root = machine_find_cgroups();
-
-	if (!root)
-		return error_create("no cgroup file system is mounted");
-	AUTO_FREE char *path = xasprintf("%s/%s", root, name);
-
-	*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	// The errno is not kept, lest a missing cgroup be taken for a missing event.
-	return *fd < 0 ? error_create("cannot open the cgroup %s: %m", path) : NULL;
 }
 
 static struct error *keep_descriptor(struct event *event, const struct site *site, int fd)
@@ -109,7 +107,7 @@ static struct error *open_event(const struct opener *opener, struct event *event
 	AUTO_CLOSE int cgroup_fd = -1;
 
 	if (event->cgroup)
-		TRY(open_cgroup(event->cgroup, &cgroup_fd));
+		TRY(machine_open_cgroup(event->cgroup, &cgroup_fd));
 	list_sites(&sites, event, opener->target);
 	vector_for_each(site, &sites) {
 		struct open_site where = { event->cgroup ? cgroup_fd : site->tid, site->cpu,

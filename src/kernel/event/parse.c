@@ -64,16 +64,16 @@ static struct error *parse_event_option(void *list, const char *value)
 	return event_list_parse(list, value);
 }
 
-static struct error *add_filter(struct event_list *list, const char *filter)
+struct error *event_list_parse_filter(void *events, const char *filter)
 {
+	struct event_list *list = events;
+
 	if (!list->count)
 		return error_create("a filter must follow the -e that it applies to");
 	for (size_t i = list->latest; i < list->count; i++) {
 		struct event *event = list->items[i];
-		AUTO_FREE char *earlier = event->filter;
 
-		event->filter =
-			earlier ? xasprintf("(%s) && (%s)", earlier, filter) : xstrdup(filter);
+		event_add_filter(event, filter);
 		if (event->attr.type != PERF_TYPE_TRACEPOINT)
 			return error_create("only tracepoints can be filtered, and '%s' is not one",
 					    event->name);
@@ -81,16 +81,11 @@ static struct error *add_filter(struct event_list *list, const char *filter)
 	return NULL;
 }
 
-static struct error *parse_filter_option(void *list, const char *value)
-{
-	return add_filter(list, value);
-}
-
 static struct error *parse_exclude_perf_option(void *list, const char *value)
 {
 	AUTO_FREE char *filter = xasprintf("common_pid != %d", getpid());
 
-	return add_filter(list, filter);
+	return event_list_parse_filter(list, filter);
 }
 
 struct error *event_list_parse_cgroups(void *events, const char *names)
@@ -117,7 +112,7 @@ const struct option_spec event_options[] = {
 		   "the events to measure; 'perch list' shows them"),
 	OPT_ACTION(0, "pfm-events", "event,...", parse_event_option,
 		   "the same as -e, which takes libpfm4's names too"),
-	OPT_ACTION(0, "filter", "expression", parse_filter_option,
+	OPT_ACTION(0, "filter", "expression", event_list_parse_filter,
 		   "keep only the hits of the preceding -e's tracepoints that match"),
 	OPT_ACTION(0, "exclude-perf", NULL, parse_exclude_perf_option,
 		   "leave out perch's own hits of the preceding -e's tracepoints"),

@@ -9,6 +9,9 @@
 // is left as it was.
 struct error *event_list_parse(struct event_list *list, const char *string) MUST_CHECK;
 
+// An option_parser for --filter, whose field is a `struct event_list`.
+struct error *event_list_parse_filter(void *events, const char *filter) MUST_CHECK;
+
 // An option_parser for -G, whose field is a `struct event_list`. The events that have not had their
 // turn each get the next cgroup, or none for an empty name. A lone name is for all of them.
 struct error *event_list_parse_cgroups(void *events, const char *names) MUST_CHECK;

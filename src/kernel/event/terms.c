@@ -177,7 +177,7 @@ static const struct common_term common_terms[] = {
 	{ "immediate", apply_number, AT(terms.immediate), 1 },
 	{ "branch_type", .apply = apply_branch_type },
 	{ "percore", .refusal = "use stat --per-core instead" },
-	{ "nr", .refusal = "perch does not stop an event after a number of samples" },
+	{ "nr", apply_number, AT(terms.sample_limit), INT64_MAX },
 	{ "metric-id", .refusal = "perch has no metric expressions" },
 	{ "aux-output", .refusal = "perch does not record hardware traces" },
 	{ "aux-sample-size", .refusal = "perch does not record hardware traces" },

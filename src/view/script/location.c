@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The fields that name addresses: ip with its stack, addr, the branch stacks and trace.
+#include "kernel/event/event.h"
 #include "kernel/sample_names.h"
 #include "model/kernel_namer.h"
 #include "view/script/line.h"
@@ -231,20 +232,13 @@ void print_ip(const struct line *line)
 		print_location(line);
 }
 
-static bool is_page_fault(const struct perf_event_attr *attr)
-{
-	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
-						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
-						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
-}
-
 void print_addr(const struct line *line)
 {
 	u64 fields = line->layout->fields & ~FIELD(SRCLINE);
 
 	text_append_hex(line->out, line->sample->addr, 16);
 	// As in perf, only the address of a fault is named.
-	if (!is_page_fault(&line->item->event->attr))
+	if (!attr_is_page_fault(&line->item->event->attr))
 		return;
 	struct frame frame = locate(line, line->sample->addr);
 	struct level level = whole_frame(&frame, fields, false);
