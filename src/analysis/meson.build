@@ -39,4 +39,11 @@ sources += files(
   'stat/places.c',
   'stat/table.c',
   'stat/tally.c',
+  'trace/call.c',
+  'trace/descriptors.c',
+  'trace/pairing.c',
+  'trace/roles.c',
+  'trace/summary.c',
+  'trace/threads.c',
+  'trace/tracer.c',
 )

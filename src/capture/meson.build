@@ -31,4 +31,20 @@ sources += files(
   'stat/counters.c',
   'stat/plan.c',
   'stat/runner.c',
+  'trace/filters.c',
+  'trace/program.c',
+  'trace/sources.c',
 )
+
+# The debug information becomes the BTF by which libbpf fits the program to the running kernel.
+sources += embed.process(custom_target(
+  input: 'trace/bpf/syscalls.bpf.c',
+  output: 'syscalls.bpf.o',
+  depfile: 'syscalls.bpf.d',
+  command: [
+    find_program('clang'), '-target', 'bpf', '-mcpu=v3', '-O2', '-g', '-Wall', '-Werror',
+    '-D__TARGET_ARCH_' + (host_machine.cpu_family() == 'aarch64' ? 'arm64' : 'x86'),
+    '-I', meson.project_source_root() / 'src',
+    '-idirafter', libbpf.get_variable(pkgconfig: 'includedir'),
+    '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
+  ]))

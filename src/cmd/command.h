@@ -55,4 +55,5 @@ extern const struct command report_command;
 extern const struct command script_command;
 extern const struct command stat_command;
 extern const struct command top_command;
+extern const struct command trace_command;
 extern const struct command version_command;

@@ -25,4 +25,8 @@ command_sources = files(
   'stat/stat.c',
   'top/options.c',
   'top/top.c',
+  'trace/options.c',
+  'trace/record.c',
+  'trace/run.c',
+  'trace/trace.c',
 )

@@ -1,5 +1,6 @@
 sources += files(
   'attr_format.c',
+  'bpf.c',
   'catalog.c',
   'event_name.c',
   'kernel_layout.c',
@@ -29,3 +30,7 @@ sources += files(
   'event/unknown.c',
 )
 subdir('syscall')
+
+# libbpf is loaded when it is needed, so only its headers are used here.
+libbpf = dependency('libbpf', version: '>= 1.1')
+libraries += libbpf.partial_dependency(compile_args: true)

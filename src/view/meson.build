@@ -67,6 +67,10 @@ sources += files(
   'tui/rescue.c',
   'tui/screen.c',
   'tui/style.c',
+  'trace/json.c',
+  'trace/lines.c',
+  'trace/printer.c',
+  'trace/summary.c',
 )
 # Linked statically, so that commands which open no screen do not pay to load it.
 libraries += [cc.find_library('ncursesw', static: true), cc.find_library('tinfo', static: true)]

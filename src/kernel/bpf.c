@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "kernel/bpf.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <errno.h>
+
+#include "base/container/vector.h"
+#include "base/library.h"
+
+// clang-format off
+#define LIBBPF_FUNCTIONS(each) \
+	each(bpf_link__destroy) \
+	each(bpf_map__fd) \
+	each(bpf_map__key_size) \
+	each(bpf_map__set_initial_value) \
+	each(bpf_map__set_max_entries) \
+	each(bpf_map__value_size) \
+	each(bpf_map_get_next_key) \
+	each(bpf_map_lookup_elem) \
+	each(bpf_map_update_elem) \
+	each(bpf_obj_get_info_by_fd) \
+	each(bpf_object__close) \
+	each(bpf_object__find_map_by_name) \
+	each(bpf_object__load) \
+	each(bpf_object__next_program) \
+	each(bpf_object__open_mem) \
+	each(bpf_program__attach) \
+	each(bpf_program__fd) \
+	each(bpf_program__section_name) \
+	each(libbpf_set_print)
+// clang-format on
+
+struct libbpf {
+	LIBBPF_FUNCTIONS(LIBRARY_MEMBER)
+};
+
+struct bpf_unit {
+	struct libbpf lib;
+	struct bpf_object *object;
+	VECTOR(struct bpf_link *) links;
+};
+
+#define for_each_program(program, unit)          \
+	for (struct bpf_program *program = NULL; \
+	     (program = (unit)->lib.bpf_object__next_program((unit)->object, program));)
+
+struct error *bpf_unit_open(const char *name, struct bytes image, bool is_verbose,
+			    struct bpf_unit **opened)
+{
+	struct bpf_unit *unit = *opened = xcalloc(1, sizeof(*unit));
+	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = name);
+
+	TRY(LIBRARY_LOAD(&unit->lib, LIBBPF_FUNCTIONS, "libbpf.so.1", "libbpf1"));
+	if (!is_verbose)
+		unit->lib.libbpf_set_print(NULL);
+	unit->object = unit->lib.bpf_object__open_mem(image.data, image.size, &options);
+	return unit->object ? NULL : error_from_errno(errno, "cannot read the BPF program");
+}
+
+void bpf_unit_close(struct bpf_unit *unit)
+{
+	if (!unit)
+		return;
+	bpf_unit_detach(unit);
+	if (unit->object)
+		unit->lib.bpf_object__close(unit->object);
+	free(unit);
+}
+
+static struct bpf_map *find_map(const struct bpf_unit *unit, const char *name)
+{
+	return unit->lib.bpf_object__find_map_by_name(unit->object, name);
+}
+
+// libbpf returns an errno negated.
+static struct error *map_failure(int result, const char *map)
+{
+	return result ? error_from_errno(-result, "cannot set up the BPF map '%s'", map) : NULL;
+}
+
+struct error *bpf_unit_set_constants(struct bpf_unit *unit, const void *data, size_t size)
+{
+	const char *map = ".rodata";
+
+	return map_failure(unit->lib.bpf_map__set_initial_value(find_map(unit, map), data, size),
+			   map);
+}
+
+struct error *bpf_unit_resize_map(struct bpf_unit *unit, const char *map, u32 entries)
+{
+	return map_failure(unit->lib.bpf_map__set_max_entries(find_map(unit, map), entries), map);
+}
+
+struct error *bpf_unit_load(struct bpf_unit *unit)
+{
+	int code = -unit->lib.bpf_object__load(unit->object);
+
+	if (code == EPERM)
+		return error_create("loading a BPF program takes root, or CAP_BPF and CAP_PERFMON");
+	if (code == ESRCH)
+		return error_create("the kernel was built without CONFIG_DEBUG_INFO_BTF");
+	return code ? error_from_errno(code, "the kernel will not load the BPF program") : NULL;
+}
+
+struct error *bpf_unit_attach(struct bpf_unit *unit)
+{
+	for_each_program(program, unit)
+	{
+		struct bpf_link *link = unit->lib.bpf_program__attach(program);
+
+		if (!link)
+			return error_from_errno(errno, "cannot attach the BPF program to %s",
+						unit->lib.bpf_program__section_name(program));
+		vector_push(&unit->links, link);
+	}
+	return NULL;
+}
+
+void bpf_unit_detach(struct bpf_unit *unit)
+{
+	vector_for_each(link, &unit->links)
+		unit->lib.bpf_link__destroy(*link);
+	vector_deinit(&unit->links);
+}
+
+struct error *bpf_unit_store(struct bpf_unit *unit, const char *map, const void *key,
+			     const void *value)
+{
+	int fd = unit->lib.bpf_map__fd(find_map(unit, map));
+
+	return map_failure(unit->lib.bpf_map_update_elem(fd, key, value, BPF_ANY), map);
+}
+
+void bpf_unit_for_each(const struct bpf_unit *unit, const char *name,
+		       void (*visit)(void *context, const void *key, const void *value),
+		       void *context)
+{
+	const struct libbpf *lib = &unit->lib;
+	const struct bpf_map *map = find_map(unit, name);
+	AUTO_FREE void *key = xmalloc(lib->bpf_map__key_size(map));
+	AUTO_FREE void *value = xmalloc(lib->bpf_map__value_size(map));
+	int fd = lib->bpf_map__fd(map);
+
+	for (const void *last = NULL; !lib->bpf_map_get_next_key(fd, last, key); last = key) {
+		if (!lib->bpf_map_lookup_elem(fd, key, value))
+			visit(context, key, value);
+	}
+}
+
+u64 bpf_unit_missed_runs(const struct bpf_unit *unit)
+{
+	u64 missed = 0;
+
+	for_each_program(program, unit)
+	{
+		struct bpf_prog_info info = { 0 };
+		u32 size = sizeof(info);
+
+		if (!unit->lib.bpf_obj_get_info_by_fd(unit->lib.bpf_program__fd(program), &info,
+						      &size))
+			missed += info.recursion_misses;
+	}
+	return missed;
+}
