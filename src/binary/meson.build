@@ -9,6 +9,7 @@ sources += files(
   'module_source.c',
   'module_symbols.c',
   'range_map.c',
+  'source_files.c',
   'unwind.c',
   'cache/archive_unpack.c',
   'cache/archive_write.c',
@@ -23,6 +24,16 @@ sources += files(
   'cfi/cfi_table.c',
   'cfi/expression.c',
   'cfi/step.c',
+  'disassembly/aarch64.c',
+  'disassembly/code.c',
+  'disassembly/disassembly.c',
+  'disassembly/function.c',
+  'disassembly/kcore.c',
+  'disassembly/objdump.c',
+  'disassembly/referent.c',
+  'disassembly/x86.c',
+  'disassembly/x86_mnemonic.c',
+  'disassembly/x86_operands.c',
   'dwarf/die.c',
   'dwarf/dwarf_file.c',
   'dwarf/form.c',
@@ -58,7 +69,10 @@ sources += files(
 libraries += [
   cc.find_library('iberty', static: true),
   dependency('libdeflate', static: true),
+  dependency('libmd', static: true),
 ]
 # Loaded on demand, so only their headers are needed here.
 cc.has_header('elfutils/debuginfod.h', required: true)
 cc.has_header('archive.h', required: true)
+cc.has_header('capstone/capstone.h', required: true)
+cc.has_header('Zydis/Zydis.h', required: true)

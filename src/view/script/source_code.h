@@ -2,15 +2,13 @@
 // The srccode field: a sample's line of source code, unless its thread was last seen there too.
 #pragma once
 
-#include "base/container/interner.h"
 #include "base/container/map.h"
+#include "binary/source_files.h"
 #include "model/frame.h"
 
 // For one thread at a time. Zeroed, it is empty.
 struct source_code {
-	// Numbers the files.
-	struct interner paths;
-	VECTOR(struct source_file) files;
+	struct source_files files;
 	// From a tid to the line that was last printed for it.
 	struct map last_lines;
 };

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "binary/disassembly/code.h"
+
+#include "base/file.h"
+#include "binary/module_internal.h"
+#include "binary/module_jit.h"
+
+static u64 function_size(const struct code *code)
+{
+	return code->function.end - code->function.start;
+}
+
+static struct error *read_from_file(struct code_reader *reader, struct code *code)
+{
+	struct module *module = code->function.module;
+	const struct elf_file *file = module_files(module)->image;
+	const struct error *cause = module->contents->files_error;
+
+	if (!file)
+		return error_create("%s",
+				    cause ? cause->message :
+					    "only its debug file was found, which has no code");
+	if (module_offset_to_address(module, code->function.start, &code->address))
+		code->bytes = elf_file_bytes_at(file, code->address);
+	code->bytes.size = MIN(code->bytes.size, function_size(code));
+	if (!code->bytes.size)
+		return error_create("%s does not hold this code", file->path);
+	code->machine = file->machine;
+	code->origin = file->path;
+	code->file = file;
+	return NULL;
+}
+
+// The memory that goes with the list that named the kernel, for the caller to free; or NULL.
+static char *kcore_path(struct module *module)
+{
+	const struct module *kernel =
+		module->identity.kind == MODULE_KERNEL ? module : module->contents->kernel;
+	const char *list = module->contents->search->settings.kallsyms;
+
+	if (!kernel || !kernel->contents->symbols.kallsyms ||
+	    (module != kernel && !module->contents->symbols.listed))
+		return NULL;
+	if (kernel->contents->symbols.is_running_kernel)
+		return xstrdup(KCORE_OF_RUNNING_KERNEL);
+	return list ? xasprintf("%.*skcore", (int)(basename(list) - list), list) : NULL;
+}
+
+static struct error *read_from_kcore(struct code_reader *reader, struct code *code)
+{
+	struct module *module = code->function.module;
+	AUTO_FREE char *path = kcore_path(module);
+
+	if (!path)
+		return error_create("the recorded kernel is not the running one");
+	if (!reader->kcore)
+		TRY(kcore_open(path, &reader->kcore));
+	code->address = code->function.start + module->contents->symbols.displacement;
+	TRY(kcore_read(reader->kcore, code->address, function_size(code), &code->storage));
+	code->bytes = (struct bytes){ (const u8 *)code->storage.data, code->storage.size };
+	code->machine = reader->kcore->elf->machine;
+	code->origin = reader->kcore->elf->path;
+	return NULL;
+}
+
+// Memory comes first, because a kernel patches itself: it is what ran.
+static struct error *read_kernel(struct code_reader *reader, struct code *code)
+{
+	struct module *module = code->function.module;
+
+	if (module->identity.kind == MODULE_KERNEL && module->contents->search->settings.vmlinux)
+		return read_from_file(reader, code);
+	struct error *error = read_from_kcore(reader, code);
+
+	if (!error || !module_files(module)->image)
+		return error_hint(
+			error,
+			"Kernel code comes from --vmlinux, from 'perch record --kcore', or for root from " KCORE_OF_RUNNING_KERNEL
+			".");
+	error_destroy(error);
+	return read_from_file(reader, code);
+}
+
+static struct error *read_jit(struct code_reader *reader, struct code *code)
+{
+	const struct jit_function *compiled =
+		module_find_jit_function(code->function.module, code->function.start);
+
+	if (!compiled || !compiled->code.size)
+		return error_create(
+			"a perf map has names, but no code\n"
+			"Have the runtime write a jitdump, as 'node --perf-prof' does.");
+	code->address = compiled->address + (code->function.start - compiled->symbol.start);
+	code->bytes = compiled->code;
+	code->machine = module_jit_elf_machine(code->function.module);
+	code->origin = "the jitdump";
+	return NULL;
+}
+
+struct error *code_read(struct code_reader *reader, const struct function *function,
+			struct code *code)
+{
+	static struct error *(*const readers[])(struct code_reader *, struct code *) = {
+		[MODULE_FILE] = read_from_file, [MODULE_VDSO] = read_from_file,
+		[MODULE_KERNEL] = read_kernel,	[MODULE_KERNEL_MODULE] = read_kernel,
+		[MODULE_JIT] = read_jit,
+	};
+	size_t kind = function->module->identity.kind;
+
+	*code = (struct code){ .function = *function };
+	if (kind >= ARRAY_SIZE(readers) || !readers[kind])
+		return error_create("its code was made at run time, and was not kept");
+	return readers[kind](reader, code);
+}
+
+s64 code_latest_build_time(const struct code *code)
+{
+	struct module *module = code->function.module;
+	const struct elf_file *file = module_files(module)->image;
+	s64 latest = module->contents->search->host.written_at ?: INT64_MAX;
+	struct stat status;
+
+	if (file && file->is_mapped && !stat(file->path, &status))
+		return MIN(latest, file_modified_at(&status));
+	return latest;
+}
+
+void code_deinit(struct code *code)
+{
+	text_deinit(&code->storage);
+}
+
+void code_reader_deinit(struct code_reader *reader)
+{
+	kcore_destroy(reader->kcore);
+}
