@@ -222,3 +222,16 @@ char *config_read_value(const char *key)
 
 	return entry ? xstrdup(entry->value) : NULL;
 }
+
+bool config_parse_flag(const char *value, bool *flag)
+{
+	static const char *const words[] = { "false", "true", "no", "yes", "off", "on", "0", "1" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (!strcasecmp(value, words[i])) {
+			*flag = i % 2;
+			return true;
+		}
+	}
+	return false;
+}

@@ -29,6 +29,8 @@ void config_deinit(struct config *config);
 
 // The last entry for a key, or NULL.
 const struct config_entry *config_find(const struct config *config, const char *key);
+// Takes true, yes, on or 1, and their opposites, in any letter case.
+bool config_parse_flag(const char *value, bool *flag);
 // For a setting that can be done without: its value, for the caller to free, or NULL. A file is
 // read as far as it is well formed.
 char *config_read_value(const char *key);

@@ -40,6 +40,7 @@ bool invocation_parse(struct invocation *invocation, void *settings) MUST_CHECK;
 // Marks `error` as a mistake on the command line, and returns it.
 struct error *invocation_usage_error(struct invocation *invocation, struct error *error) MUST_CHECK;
 
+extern const struct command annotate_command;
 extern const struct command archive_command;
 extern const struct command buildid_cache_command;
 extern const struct command buildid_list_command;

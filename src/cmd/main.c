@@ -12,17 +12,17 @@
 #include "cmd/command.h"
 
 static const struct command *const commands[] = {
-	&archive_command,  &buildid_cache_command, &buildid_list_command, &data_command,
-	&diff_command,	   &evlist_command,	   &flame_command,	  &inject_command,
-	&kallsyms_command, &list_command,	   &record_command,	  &report_command,
-	&script_command,   &stat_command,	   &top_command,	  &trace_command,
-	&version_command,
+	&annotate_command, &archive_command,  &buildid_cache_command, &buildid_list_command,
+	&data_command,	   &diff_command,     &evlist_command,	      &flame_command,
+	&inject_command,   &kallsyms_command, &list_command,	      &record_command,
+	&report_command,   &script_command,   &stat_command,	      &top_command,
+	&trace_command,	   &version_command,
 };
 
 // Refused by name, so that nobody is told they mistyped a command that they know from perf.
 static const char *const perf_commands[] = {
-	"annotate", "bench", "c2c",  "config", "daemon", "ftrace", "iostat", "kmem",
-	"kvm",	    "kwork", "lock", "mem",    "probe",	 "sched",  "test",   "timechart",
+	"bench", "c2c",	 "config", "daemon", "ftrace", "iostat", "kmem",      "kvm",
+	"kwork", "lock", "mem",	   "probe",  "sched",  "test",	 "timechart",
 };
 
 struct main_settings {

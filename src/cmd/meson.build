@@ -1,4 +1,6 @@
 command_sources = files(
+  'annotate.c',
+  'annotation_options.c',
   'archive.c',
   'buildid_cache.c',
   'buildid_list.c',

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/annotate/interleave.h"
+
+void interleaver_init(struct interleaver *interleaver, struct annotation *annotation,
+		      struct annotator *annotator)
+{
+	*interleaver =
+		(struct interleaver){ .annotation = annotation,
+				      .annotator = annotator,
+				      .built_at = code_latest_build_time(&annotation->code) };
+}
+
+static struct source_file *find_file(struct annotator *annotator, const char *path)
+{
+	const struct annotation_settings *settings = annotator->settings;
+
+	if (!settings->prefix || path[0] != '/')
+		return source_files_get(&annotator->sources, path);
+	for (u32 i = 0; i < settings->stripped_directories && strchr(path + 1, '/'); i++)
+		path = strchr(path + 1, '/');
+	AUTO_FREE char *moved = xasprintf("%s%s", settings->prefix, path);
+
+	return source_files_get(&annotator->sources, moved);
+}
+
+// A checksum settles the matter. Times only raise a suspicion.
+static const char *reason_for_doubt(const struct interleaver *interleaver, struct source_file *file,
+				    const u8 *md5)
+{
+	if (!file->lines.count)
+		return NULL;
+	if (md5)
+		return source_file_has_md5(file, md5) ? NULL : "has changed since it was compiled";
+	return file->modified_at > interleaver->built_at ?
+		       "is newer than the code that was recorded" :
+		       NULL;
+}
+
+static void enter_file(struct interleaver *interleaver, const struct source_frame *frame)
+{
+	struct source_file *file = find_file(interleaver->annotator, frame->file);
+	const char *reason = reason_for_doubt(interleaver, file, frame->file_md5);
+
+	interleaver->file = file;
+	interleaver->is_doubtful = reason;
+	if (!reason)
+		return;
+	AUTO_FREE char *warning =
+		xasprintf("%s %s, so the wrong lines may be shown", file->path, reason);
+
+	interleaver->annotation->warning =
+		interner_add_string(&interleaver->annotator->warnings, warning);
+}
+
+// The same calls, inlined at the same lines. Only the innermost line is free to differ.
+static bool is_same_scope(struct source_frames a, struct source_frames b)
+{
+	for (size_t i = 0; a.count == b.count && i < a.count; i++)
+		if (compare_names(a.items[i].function, b.items[i].function) ||
+		    compare_names(a.items[i].file, b.items[i].file) ||
+		    (i && a.items[i].line != b.items[i].line))
+			return false;
+	return a.count == b.count;
+}
+
+struct source_frames interleaver_add_source(struct interleaver *interleaver,
+					    const struct instruction *instruction)
+{
+	struct annotation *annotation = interleaver->annotation;
+	const struct code *code = &annotation->code;
+	struct source_frames source = module_find_source(
+		code->function.module, code_offset_of(code, instruction->address));
+
+	if (!source.count || !source.items->file)
+		return (struct source_frames){ 0 };
+	bool is_new_scope = !is_same_scope(source, interleaver->last);
+	struct annotated_line line = { .instruction = instruction, .source = source };
+
+	if (is_new_scope)
+		enter_file(interleaver, source.items);
+	line.is_doubtful = interleaver->is_doubtful;
+	if (is_new_scope) {
+		line.kind = LINE_SCOPE;
+		vector_push(&annotation->lines, line);
+	}
+	if (is_new_scope || source.items->line != interleaver->last.items->line) {
+		line.kind = LINE_SOURCE;
+		line.text = source_file_line(interleaver->file, source.items->line);
+		vector_push(&annotation->lines, line);
+	}
+	interleaver->last = source;
+	return source;
+}
