@@ -235,3 +235,11 @@ bool config_parse_flag(const char *value, bool *flag)
 	}
 	return false;
 }
+
+bool config_is_switched_off(const char *key)
+{
+	AUTO_FREE char *value = config_read_value(key);
+	bool is_on;
+
+	return value && config_parse_flag(value, &is_on) && !is_on;
+}

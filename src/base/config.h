@@ -34,3 +34,5 @@ bool config_parse_flag(const char *value, bool *flag);
 // For a setting that can be done without: its value, for the caller to free, or NULL. A file is
 // read as far as it is well formed.
 char *config_read_value(const char *key);
+// Whether such a setting is given as "off", "false", "no" or "0".
+bool config_is_switched_off(const char *key);

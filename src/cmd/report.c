@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/config.h"
 #include "cmd/command.h"
 #include "cmd/report_options.h"
 #include "view/browser/browser.h"
@@ -91,7 +92,8 @@ static bool wants_browser(const struct report *report)
 
 	recording_progress(report->session->recording, &done, &size);
 	return report->options.is_tui ||
-	       (!asks_for_text(&report->options) && size && screen_is_available());
+	       (!asks_for_text(&report->options) && size && screen_is_available() &&
+		!config_is_switched_off("tui.report"));
 }
 
 static struct error *show_profile(struct report *report, struct output *output)

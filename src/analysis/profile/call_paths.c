@@ -7,6 +7,8 @@
 
 // The step of a root in a profile that does not tell threads apart.
 #define NO_STEP UINT32_MAX
+// An arrival with this step is between a root and the outermost frame that is its node.
+#define CUT_STEP 0
 
 // Samples that have got as far as a node.
 struct arrival {
@@ -53,6 +55,7 @@ static void number_steps(struct call_paths *paths)
 	const struct profile *profile = paths->request.profile;
 	struct map known = { 0 };
 
+	vector_push(&paths->steps, (struct call_step){ .identity = name_identity(NULL) });
 	paths->step_of_site = xcalloc(profile->sites.count, sizeof(u32));
 	paths->step_of_root = xcalloc(profile->roots.count, sizeof(u32));
 	for (u32 site = 0; site < profile->sites.count; site++) {
@@ -85,11 +88,18 @@ static bool is_the_function(const struct call_paths *paths, u32 node)
 	       paths->steps.items[step_of(paths, node)].identity == paths->request.function;
 }
 
-static void arrive(const struct call_paths *paths, struct arrivals *arrivals, u32 node,
-		   struct weight weight)
+static bool starts_cut_stacks(const struct call_paths *paths, u32 node)
 {
-	if (node != NO_NODE && weighs(weight) && step_of(paths, node) != NO_STEP)
-		vector_push(arrivals, (struct arrival){ node, step_of(paths, node), weight });
+	const struct profile *profile = paths->request.profile;
+
+	return !paths->is_complete[node] && !call_tree_is_root(profile, node) &&
+	       call_tree_is_root(profile, call_tree_parent(profile, node));
+}
+
+static void arrive(struct arrivals *arrivals, u32 node, u32 step, struct weight weight)
+{
+	if (weighs(weight) && step != NO_STEP)
+		vector_push(arrivals, (struct arrival){ node, step, weight });
 }
 
 // Gives each node the weight of the wanted samples whose stacks end there.
@@ -117,6 +127,12 @@ static void weigh_endings(struct call_paths *paths)
 			continue;
 		weight_add(&paths->weights[node], profile->endings.items[ending].weight);
 		weight_add(&paths->whole, profile->endings.items[ending].weight);
+		paths->is_complete[node] |= !profile_ending_is_cut(profile, ending);
+	}
+	for (u32 node = profile->node_keys.count; node--;) {
+		if (!call_tree_is_root(profile, node))
+			paths->is_complete[call_tree_parent(profile, node)] |=
+				paths->is_complete[node];
 	}
 }
 
@@ -139,6 +155,7 @@ void call_paths_init(struct call_paths *paths, const struct call_paths_request *
 	*paths = (struct call_paths){
 		.request = *request,
 		.weights = xcalloc(profile->node_keys.count, sizeof(*paths->weights)),
+		.is_complete = xcalloc(profile->node_keys.count, sizeof(bool)),
 	};
 	vector_push(paths, (struct call_path){ .identity = request->function });
 	number_steps(paths);
@@ -169,27 +186,51 @@ void call_paths_deinit(struct call_paths *paths)
 	free(paths->step_of_site);
 	free(paths->step_of_root);
 	free(paths->weights);
+	free(paths->is_complete);
 	free(paths->items);
 	*paths = (struct call_paths){ 0 };
+}
+
+static void advance_to_caller(const struct call_paths *paths, const struct arrival *from,
+			      struct arrivals *next)
+{
+	u32 parent = call_tree_parent(paths->request.profile, from->node);
+
+	if (from->step != CUT_STEP && starts_cut_stacks(paths, from->node))
+		arrive(next, from->node, CUT_STEP, from->weight);
+	else if (parent != NO_NODE)
+		arrive(next, parent, step_of(paths, parent), from->weight);
+}
+
+static void advance_to_callees(const struct call_paths *paths, const struct arrival *from,
+			       struct arrivals *next)
+{
+	const struct call_node *nodes = paths->request.profile->nodes;
+
+	if (from->step == CUT_STEP) {
+		arrive(next, from->node, step_of(paths, from->node), from->weight);
+		return;
+	}
+	for (u32 child = nodes[from->node].first_child; child != NO_NODE;
+	     child = nodes[child].next_sibling) {
+		if (!is_the_function(paths, child))
+			arrive(next, child,
+			       starts_cut_stacks(paths, child) ? CUT_STEP : step_of(paths, child),
+			       paths->weights[child]);
+	}
 }
 
 // Adds where the samples of one of a path's arrivals go next.
 static void advance(const struct call_paths *paths, u32 path, const struct arrival *from,
 		    struct arrivals *next)
 {
-	const struct profile *profile = paths->request.profile;
-
-	if (!path && !paths->request.function && from->step != NO_STEP) {
-		arrive(paths, next, from->node, from->weight);
-	} else if (paths->request.direction == TOWARDS_CALLERS) {
-		arrive(paths, next, call_tree_parent(profile, from->node), from->weight);
-	} else {
-		for (u32 child = profile->nodes[from->node].first_child; child != NO_NODE;
-		     child = profile->nodes[child].next_sibling) {
-			if (!is_the_function(paths, child))
-				arrive(paths, next, child, paths->weights[child]);
-		}
-	}
+	// The start of whole stacks stands before its nodes, rather than for them.
+	if (!path && !paths->request.function && from->step != NO_STEP)
+		arrive(next, from->node, from->step, from->weight);
+	else if (paths->request.direction == TOWARDS_CALLERS)
+		advance_to_caller(paths, from, next);
+	else
+		advance_to_callees(paths, from, next);
 }
 
 bool call_paths_goes_on(const struct call_paths *paths, u32 path)
@@ -207,7 +248,7 @@ static int compare_paths(const void *left, const void *right)
 	const struct call_path *a = left, *b = right;
 
 	return FIRST_OF(COMPARE(b->weight.period, a->weight.period),
-			compare_names(a->thread, b->thread),
+			compare_names(a->thread, b->thread), COMPARE(a->is_cut, b->is_cut),
 			a->place && b->place ? place_compare_functions(a->place, b->place) : 0);
 }
 
@@ -223,6 +264,7 @@ static void add_children(struct call_paths *paths, u32 parent, const struct arri
 				    (struct call_path){
 					    .place = step->place,
 					    .thread = step->thread,
+					    .is_cut = arrival->step == CUT_STEP,
 					    .identity = hash_pair(paths->items[parent].identity,
 								  step->identity),
 					    .parent = parent,

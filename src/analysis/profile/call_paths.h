@@ -22,9 +22,11 @@ struct call_paths_request {
 
 // The function that a path from the start of the tree has reached.
 struct call_path {
-	// NULL at the start of whole stacks, and for a thread, which stands outside all frames.
+	// NULL at the start of whole stacks, and for what stands outside all frames: a thread, and
+	// the mark on stacks that are cut short.
 	const struct place *place;
 	const char *thread;
+	bool is_cut;
 	// The same for this path in a later profile.
 	u64 identity;
 	struct weight weight;
@@ -47,12 +49,14 @@ struct call_paths {
 	struct weight own;
 
 	VECTOR(struct arrival) arrivals;
-	// What nodes are merged by: functions and threads.
+	// What nodes are merged by: the mark on cut stacks, functions and threads.
 	VECTOR(struct call_step) steps;
 	u32 *step_of_site;
 	u32 *step_of_root;
 	// By node: the samples that pass through it, and do not enter the function further down.
 	struct weight *weights;
+	// By node: some stack through it reaches the start of its thread.
+	bool *is_complete;
 };
 
 // The profile must have been made with `wants_graphs`.

@@ -65,6 +65,14 @@ static struct outline *active_outline(const struct calls_screen *calls)
 	return &current(calls)->panes[current(calls)->active].outline;
 }
 
+static const char *describe_mark(struct pane *pane, const struct call_path *path)
+{
+	AUTO_TEXT mark = { 0 };
+
+	format_path_mark(path, &mark);
+	return arena_copy_string(&pane->outline.texts, text_string(&mark));
+}
+
 static void make_lines(struct pane *pane, u64 total)
 {
 	struct call_paths *paths = &pane->paths;
@@ -88,7 +96,7 @@ static void make_lines(struct pane *pane, u64 total)
 			.fold = call_paths_goes_on(paths, child) ? FOLD_CLOSED : FOLD_LEAF,
 			.is_last = level->added == parent->child_count,
 			.place = path->place,
-			.text = path->thread,
+			.text = path->place ? NULL : describe_mark(pane, path),
 			.weight = path->weight,
 			.whole = total,
 		};
@@ -141,7 +149,7 @@ static void draw_line(const struct calls_screen *calls, struct pen *pen,
 	pen->x = 1;
 	draw_percent(pen, line->weight.period, line->whole, PERCENT_WIDTH);
 	pen_printf(pen, STYLE_FAINT, " %5.1f%% ", share);
-	pen_bar(pen, STYLE_ACCENT, share / 100, BAR_WIDTH);
+	pen_bar(pen, 0, share / 100, BAR_WIDTH);
 	// The stem of a very deep line would leave no room for its name.
 	u32 most_levels = MAX(pen->right - pen->x - 40, 0) / 2;
 
@@ -151,7 +159,7 @@ static void draw_line(const struct calls_screen *calls, struct pen *pen,
 	if (line->place)
 		draw_function(calls->browser, pen, line->place);
 	else
-		pen_printf(pen, STYLE_FAINT, "thread %s", line->text);
+		pen_text(pen, STYLE_FAINT, line->text);
 }
 
 static void draw_pane(const struct calls_screen *calls, enum call_direction side, int y, int height)
@@ -221,8 +229,10 @@ static void draw(struct calls_screen *calls)
 	draw_middle(calls, y + callers + 1);
 	draw_pane(calls, TOWARDS_CALLEES, y + callers + 2, room - callers);
 	frame_draw_bottom(calls->browser,
-			  (struct selection){ selected_function(calls), line ? line->text : NULL },
-			  line ? &line->weight : NULL, hints);
+			  (struct selection){ .place = selected_function(calls),
+					      .text = line ? line->text : NULL,
+					      .samples = line ? &line->weight.samples : NULL },
+			  hints);
 }
 
 static void go_to(struct calls_screen *calls, const struct place *function)

@@ -166,10 +166,7 @@ static void draw_box(struct flame_screen *flame, const struct flame_box *box, in
 		format_function_name(path->place,
 				     flame->browser->settings->profile->has_short_names, &name);
 	else
-		text_append_string(&name, path->thread ?:
-						  flame->direction == TOWARDS_CALLEES ?
-						  "all" :
-						  "all, reversed");
+		format_path_mark(path, &name);
 	pen.x = box->start;
 	pen_text(&pen, style, SCREEN_MARK(pen.screen, "▏", "|"));
 	pen_cell(&pen, style, width > 2 ? fit_name(text_string(&name), width) : "", -width);
@@ -189,6 +186,8 @@ static void draw_figures(struct flame_screen *flame, int y)
 			   percent_of(path->weight.period, focus->weight.period));
 		pen_text(&pen, STYLE_FAINT, " of the width");
 	}
+	if (flame->direction == TOWARDS_CALLERS)
+		pen_text_at_right(&pen, STYLE_STRONG, " reversed ");
 	if (flame->sought.size) {
 		AUTO_FREE char *found =
 			xasprintf(" /%s: %.2f%% of all ", text_string(&flame->sought),
@@ -218,9 +217,13 @@ static void draw(struct flame_screen *flame)
 	}
 	draw_figures(flame, figures_line);
 	const struct call_path *path = path_of(flame, selected_box(flame));
+	AUTO_TEXT mark = { 0 };
 
-	frame_draw_bottom(flame->browser, (struct selection){ path->place, path->thread },
-			  &path->weight, hints);
+	format_path_mark(path, &mark);
+	frame_draw_bottom(
+		flame->browser,
+		(struct selection){ path->place, text_string(&mark), &path->weight.samples, NULL },
+		hints);
 }
 
 // A negative count goes up.

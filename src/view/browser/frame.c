@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "view/browser/frame.h"
 
+#include "base/parse.h"
 #include "view/report/percent.h"
 #include "view/report/summary.h"
 
@@ -9,10 +10,18 @@ void format_function_name(const struct place *place, bool is_short, struct text 
 	if (place_function_name(place))
 		place_append_function_name(place, is_short, out);
 	else
-		text_printf(out, "%#" PRIx64, place->offset);
+		text_printf(out, "0x%" PRIx64, place->offset);
 }
 
-void format_count(u64 count, struct text *out)
+void format_path_mark(const struct call_path *path, struct text *out)
+{
+	if (path->thread)
+		text_printf(out, "thread %s", path->thread);
+	else
+		text_append_string(out, path->is_cut ? "[cut]" : "all");
+}
+
+static void format_count(u64 count, struct text *out)
 {
 	u64 unit = 1;
 
@@ -34,9 +43,21 @@ static void format_samples(u64 samples, struct text *out)
 void format_table_name(const struct profile *profile, const struct profile_table *table,
 		       struct text *out)
 {
+	struct weight total = profile_table_total(profile, table);
+
 	summary_format_events(profile, table, out);
 	text_append_string(out, ": ");
-	format_samples(profile_table_total(profile, table).samples, out);
+	format_samples(total.samples, out);
+	if (table->event_count > 1 || total.period == total.samples)
+		return;
+	text_append_string(out, ", ");
+	if (attr_is_clock(&table->leader->attr) ||
+	    starts_with(table->leader->name, OFF_CPU_EVENT_NAME)) {
+		text_printf(out, "%.2f s", (double)total.period / NSEC_PER_SEC);
+	} else {
+		format_count(total.period, out);
+		text_append_string(out, " events");
+	}
 }
 
 void draw_percent(struct pen *pen, u64 part, u64 whole, int width)
@@ -86,6 +107,8 @@ static void draw_title(const struct browser *browser, bool shows_all_steps)
 
 	if (browser->is_relative)
 		pen_text_at_right(&pen, STYLE_TITLE_STRONG, " relative ");
+	if (browser->profile->tables.count > 1)
+		text_printf(&text, "[%u/%zu] ", browser->table + 1, browser->profile->tables.count);
 	format_table_name(browser->profile, browser_table(browser), &text);
 	if (source->format_title) {
 		text_append_string(&text, "  ");
@@ -130,7 +153,7 @@ int frame_draw_top(struct browser *browser, bool shows_all_steps)
 	return y;
 }
 
-static void draw_selection(struct pen *pen, struct selection selected, const struct weight *weight)
+static void draw_selection(struct pen *pen, struct selection selected)
 {
 	const struct place *place = selected.place;
 	AUTO_TEXT facts = { 0 };
@@ -138,22 +161,47 @@ static void draw_selection(struct pen *pen, struct selection selected, const str
 
 	if (place && place->module)
 		text_printf(&facts, "  %s", place->module->name);
-	if (weight) {
+	if (selected.samples) {
 		text_append_string(&facts, "  ");
-		format_samples(weight->samples, &facts);
+		format_samples(*selected.samples, &facts);
+		text_append_string(&facts, selected.remark ?: "");
 	}
 	text_append_char(&facts, ' ');
 	pen_text_at_right(pen, STYLE_TITLE, text_string(&facts));
 	if (place)
 		format_function_name(place, false, &name);
-	else if (selected.thread)
-		text_printf(&name, "thread %s", selected.thread);
+	else if (selected.text)
+		text_append_string(&name, selected.text);
 	pen_cell(pen, STYLE_TITLE, text_string(&name), MIN(pen->x - pen->right, 0));
 }
 
-void frame_draw_bottom(const struct browser *browser, struct selection selected,
-		       const struct weight *weight, const struct key_help *hints)
+static bool is_of_use(const struct browser *browser, const char *key)
 {
+	const struct profile_settings *settings = browser->profile->settings;
+	u32 facts = settings->facts[PLACE_SAMPLED];
+	const struct {
+		const char *key;
+		bool is_of_use;
+	} conditions[] = {
+		{ "a", facts & FACT_FUNCTION },
+		{ "b", settings->wants_graphs },
+		{ "g", settings->wants_graphs },
+		{ "t", facts & (FACT_COMM | FACT_TID) },
+		{ "d", facts & (FACT_MODULE | FACT_FUNCTION) },
+		{ "Tab", browser->profile->tables.count > 1 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(conditions); i++) {
+		if (!strcmp(key, conditions[i].key))
+			return conditions[i].is_of_use;
+	}
+	return true;
+}
+
+void frame_draw_bottom(const struct browser *browser, struct selection selected,
+		       const struct key_help *hints)
+{
+	AUTO_VECTOR VECTOR(struct key_help) useful = { 0 };
 	struct pen pen = pen_at(browser->screen, browser->screen->height - FOOTER_HEIGHT);
 
 	pen_fill(&pen, STYLE_TITLE);
@@ -162,8 +210,13 @@ void frame_draw_bottom(const struct browser *browser, struct selection selected,
 		pen_printf(&pen, STYLE_TITLE_STRONG, "%.*s", (int)browser->notice.size,
 			   browser->notice.data);
 	else
-		draw_selection(&pen, selected, weight);
-	dialog_key_bar(browser->screen, hints);
+		draw_selection(&pen, selected);
+	for (; hints->meaning; hints++) {
+		if (is_of_use(browser, hints->keys))
+			vector_push(&useful, *hints);
+	}
+	vector_push(&useful, *hints);
+	dialog_key_bar(browser->screen, useful.items);
 }
 
 void frame_draw_emptiness(const struct browser *browser, const char *text)

@@ -133,7 +133,7 @@ static void place_columns(struct painter *painter)
 		placed->width = placed->column->figure ? MAX(MAX(needed, heading), placed->fixed) :
 				placed->fixed	       ?:
 							 MAX(needed, heading);
-		x += placed->width + GAP + (has_bar(painter, placed) ? BAR_WIDTH + 1 : 0);
+		x += placed->width + GAP + (has_bar(painter, placed) ? BAR_WIDTH + GAP : 0);
 	}
 }
 
@@ -182,6 +182,20 @@ static void draw_headings(const struct painter *painter, struct pen *pen,
 	}
 }
 
+// A bar of children starts with the row's own share.
+static void draw_bar(const struct painter *painter, struct pen *pen, const struct ranked_row *row)
+{
+	u32 member = browser_event(painter->browser) - painter->grid->leader->index;
+	u64 total = painter->rows->totals[member].period;
+	enum measure measure = painter->barred->figure->measure;
+	u64 own = measure_of(painter, row, member,
+			     measure == MEASURE_CHILDREN ? MEASURE_PERIOD : measure);
+
+	pen_repeat(pen, STYLE_PLAIN, " ", GAP);
+	pen_bar(pen, percent_of(own, total) / 100,
+		percent_of(measure_of(painter, row, member, measure), total) / 100, BAR_WIDTH);
+}
+
 static void draw_figure(struct painter *painter, struct pen *pen, const struct grid_column *placed,
 			const struct ranked_row *row)
 {
@@ -197,15 +211,8 @@ static void draw_figure(struct painter *painter, struct pen *pen, const struct g
 		else
 			pen_printf(pen, STYLE_PLAIN, "%*" PRIu64, width, value);
 	}
-	if (has_bar(painter, placed)) {
-		u32 member = browser_event(painter->browser) - painter->grid->leader->index;
-		double percent = percent_of(
-			measure_of(painter, row, member, painter->barred->figure->measure),
-			painter->rows->totals[member].period);
-
-		pen_repeat(pen, STYLE_PLAIN, " ", GAP);
-		pen_bar(pen, style_of_percent(percent), percent / 100, BAR_WIDTH);
-	}
+	if (has_bar(painter, placed))
+		draw_bar(painter, pen, row);
 }
 
 static void draw_key(struct painter *painter, struct pen *pen, const struct grid_column *placed,
@@ -267,7 +274,7 @@ static void draw_chain_value(struct painter *painter, struct pen *pen,
 		width = 1 + snprintf(NULL, 0, "%" PRIu64,
 				     value == GRAPH_COUNT ? total->samples : total->period);
 	if (line->is_sequel)
-		pen_repeat(pen, STYLE_PLAIN, " ", width - 1);
+		pen_repeat(pen, STYLE_PLAIN, " ", width);
 	else if (value == GRAPH_PERCENT)
 		draw_percent(pen, line->weight.period, line->whole, width);
 	else

@@ -9,12 +9,14 @@
 
 void outline_deinit(struct outline *outline)
 {
+	arena_deinit(&outline->texts);
 	map_deinit(&outline->wishes);
 	vector_deinit(outline);
 }
 
 struct outline_position outline_begin(struct outline *outline)
 {
+	arena_deinit(&outline->texts);
 	outline->count = 0;
 	outline->is_stale = false;
 	return (struct outline_position){ .wish = outline->wish_for_all };

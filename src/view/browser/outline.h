@@ -42,6 +42,8 @@ struct outline_line {
 
 struct outline {
 	VECTOR_OF(struct outline_line);
+	// For what lines point to; emptied with them.
+	struct arena texts;
 	struct list list;
 	struct map wishes;
 	fold_wish wish_for_all;

@@ -48,7 +48,6 @@ void rows_deinit(struct rows *rows)
 		free(entry->pointer);
 	}
 	map_deinit(&rows->graphs);
-	arena_deinit(&rows->texts);
 	vector_deinit(&rows->identities);
 	ranking_deinit(&rows->ranking);
 	zoomed_table_deinit(&rows->zoomed);
@@ -117,7 +116,8 @@ static bool add_branch(const struct chain_maker *maker, struct open_branch *leve
 	const struct graph_branch *parent = level->branch;
 	const struct graph_branch *branch =
 		&maker->graph->branches.items[parent->first_child + level->added++];
-	bool is_only = parent->child_count == 1 && parent == maker->graph->branches.items;
+	bool is_only = parent->child_count == 1 &&
+		       level->position.depth == maker->browser->settings->columns->level_count;
 	struct outline_line line = {
 		.is_last = level->added == limited(maker, parent->child_count),
 		.place = label_at(maker, branch, first_label),
@@ -189,7 +189,7 @@ static void add_chain(const struct chain_maker *maker, const struct outline_posi
 		}
 	}
 	if (maker->style->shape == GRAPH_FOLDED) {
-		line.text = arena_copy(&maker->rows->texts, names.data, names.size);
+		line.text = arena_copy(&maker->outline->texts, names.data, names.size);
 		line.fold = FOLD_LEAF;
 	}
 	struct outline_position under = outline_add(maker->outline, position, line, false);
@@ -232,7 +232,6 @@ void rows_make_lines(struct rows *rows, const struct browser *browser, struct ou
 	// The rows below this level are under one that is closed.
 	u32 open_level = 0;
 
-	arena_deinit(&rows->texts);
 	parents[0] = outline_begin(outline);
 	vector_for_each(row, &rows->ranking) {
 		if (row->is_minor || row->level > open_level)

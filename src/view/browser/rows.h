@@ -15,7 +15,6 @@ struct rows {
 	const struct weight *totals;
 	// From a row to its call graph, once that has been needed.
 	struct map graphs;
-	struct arena texts;
 };
 
 // `leading` is the number of the column to sort by first.

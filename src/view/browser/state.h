@@ -30,12 +30,6 @@ struct browser {
 	size_t read_messages;
 };
 
-// A function or a thread that is selected. Either may be NULL.
-struct selection {
-	const struct place *place;
-	const char *thread;
-};
-
 void browser_refresh(struct browser *browser);
 const struct profile_table *browser_table(const struct browser *browser);
 // The index of the event that is shown, or that leads in a group.

@@ -38,9 +38,19 @@ static const struct key_help keys[] = {
 };
 
 static const struct key_help hints[] = {
-	{ "Enter", "open" },	{ "/", "search" }, { "a", "annotate" }, { "b", "callers" },
-	{ "g", "flame graph" }, { "t", "thread" }, { "d", "binary" },	{ "o", "sort" },
-	{ "Tab", "event" },	{ "q", "quit" },   { "?", "help" },	{ 0 },
+	{ "Enter", "open" },
+	{ "/", "search" },
+	{ "Tab", "event" },
+	{ "a", "annotate" },
+	{ "b", "callers" },
+	{ "g", "flame" },
+	{ "t", "thread" },
+	{ "d", "binary" },
+	{ "o", "sort" },
+	{ "m", "menu" },
+	{ "q", "quit" },
+	{ "?", "help" },
+	{ 0 },
 };
 
 static void update(struct table_screen *table)
@@ -80,23 +90,37 @@ static const struct place *selected_function(const struct table_screen *table)
 	return NULL;
 }
 
+static void draw_bottom(const struct table_screen *table)
+{
+	const struct browser *browser = table->browser;
+	const struct outline_line *line = outline_selected(&table->outline);
+	struct selection selected = { .place = selected_function(table) };
+	u32 member = browser_event(browser) - browser_table(browser)->leader->index;
+
+	if (line && line->row) {
+		selected.samples = &line->row->measures[member * browser->profile->measure_count +
+							MEASURE_SAMPLES];
+		selected.remark = browser->profile->settings->sums_children ? " of its own" : NULL;
+	} else if (line && line->place) {
+		selected.samples = &line->weight.samples;
+	}
+	frame_draw_bottom(browser, selected, hints);
+}
+
 static void draw(struct table_screen *table)
 {
 	struct browser *browser = table->browser;
 
 	update(table);
-	const struct outline_line *line = outline_selected(&table->outline);
-
 	grid_draw(&table->grid, browser, &table->rows, &table->outline,
 		  &browser->settings->columns->items[table->leading],
 		  frame_draw_top(browser, true));
-	if (!line)
+	if (!table->outline.count)
 		frame_draw_emptiness(browser, table->rows.ranking.count ?
 						      "No row reaches the limit." :
 					      browser->zoom.count ? "No row matches." :
 								    "No samples.");
-	frame_draw_bottom(browser, (struct selection){ .place = selected_function(table) },
-			  line && line->place ? &line->weight : NULL, hints);
+	draw_bottom(table);
 }
 
 // Above the level of its key, a line of a hierarchy has no one value to zoom to.

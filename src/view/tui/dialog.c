@@ -39,12 +39,15 @@ static int hint_width(const struct key_help *hint)
 void dialog_key_bar(const struct screen *screen, const struct key_help *hints)
 {
 	struct pen pen = pen_at_item(screen, screen->height - 1, false);
-	const struct key_help *last = hints;
+	const struct key_help *last_two = hints;
+	int kept = 0;
 
-	while (last[1].meaning)
-		last++;
-	for (const struct key_help *hint = hints; hint <= last; hint++) {
-		if (hint < last && pen.x + hint_width(hint) + hint_width(last) > pen.right)
+	while (last_two[1].meaning && last_two[2].meaning)
+		last_two++;
+	for (const struct key_help *hint = last_two; hint->meaning; hint++)
+		kept += hint_width(hint);
+	for (const struct key_help *hint = hints; hint->meaning; hint++) {
+		if (hint < last_two && pen.x + hint_width(hint) + kept > pen.right + 1)
 			continue;
 		pen_printf(&pen, STYLE_ACCENT, " %s", hint->keys);
 		pen_printf(&pen, STYLE_FAINT, " %s ", hint->meaning);

@@ -13,7 +13,7 @@ struct key_help {
 
 // Paints the top line, and returns a pen for writing on it in STYLE_TITLE.
 struct pen dialog_title_bar(const struct screen *screen);
-// On the bottom line, as many as fit. The last is always shown.
+// On the bottom line, as many as fit. The last two, for leaving and for help, have the first claim.
 void dialog_key_bar(const struct screen *screen, const struct key_help *hints);
 
 // 'h', '?' or F1.

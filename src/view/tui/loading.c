@@ -24,6 +24,23 @@ static bool ends_within(pthread_t thread, u64 nanoseconds, void **result)
 	return !pthread_timedjoin_np(thread, result, &deadline);
 }
 
+// It may say what the work is waiting for.
+static void draw_latest_message(struct screen *screen, int y)
+{
+	const struct text *messages = &screen->messages;
+	struct pen pen = pen_at(screen, y);
+
+	if (!messages->size)
+		return;
+	const char *end = messages->data + messages->size - 1;
+	const char *newline = memrchr(messages->data, '\n', end - messages->data);
+	const char *start = newline ? newline + 1 : messages->data;
+	AUTO_FREE char *line = xstrndup(start, end - start);
+
+	pen.x = MAX((screen->width - text_name_width(line)) / 2, 0);
+	pen_text(&pen, STYLE_FAINT, line);
+}
+
 static void draw(struct screen *screen, const struct loading *loading, u64 elapsed)
 {
 	static const struct key_help hints[] = { { "q", "quit" }, { 0 } };
@@ -48,6 +65,7 @@ static void draw(struct screen *screen, const struct loading *loading, u64 elaps
 		pen_repeat(&pen, STYLE_ACCENT, SCREEN_MARK(screen, "━", "#"), filled);
 		pen_repeat(&pen, STYLE_FAINT, SCREEN_MARK(screen, "─", "."), width - filled);
 	}
+	draw_latest_message(screen, screen->height / 2 + 2);
 	dialog_key_bar(screen, hints);
 }
 

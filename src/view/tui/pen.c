@@ -111,14 +111,18 @@ void pen_fill(const struct pen *pen, enum style style)
 		put_character(&blanks, L' ');
 }
 
-void pen_bar(struct pen *pen, enum style style, double share, int width)
+void pen_bar(struct pen *pen, double own_share, double share, int width)
 {
-	static const char *const parts[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
-	int eighths = (int)lround(fmin(share, 1) * width * 8), end = pen->x + width;
+	int halves = (int)lround(fmin(share, 1) * width * 2);
+	int own_halves = (int)lround(own_share * width * 2);
 
-	pen_repeat(pen, style, SCREEN_MARK(pen->screen, "█", "#"), eighths / 8);
-	pen_repeat(pen, style, SCREEN_MARK(pen->screen, parts[eighths % 8], ""), 1);
-	pen_repeat(pen, style, " ", end - pen->x);
+	for (int half = 0; half < width * 2; half += 2) {
+		const char *mark = half + 1 < halves ? SCREEN_MARK(pen->screen, "━", "=") :
+				   half < halves     ? SCREEN_MARK(pen->screen, "╸", "-") :
+						       " ";
+
+		pen_repeat(pen, half < own_halves ? STYLE_HOT : STYLE_ACCENT, mark, 1);
+	}
 }
 
 void pen_text_at_right(struct pen *pen, enum style style, const char *text)

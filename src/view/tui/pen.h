@@ -37,7 +37,8 @@ void pen_cell(struct pen *pen, enum style style, const char *text, int width);
 void pen_repeat(struct pen *pen, enum style style, const char *mark, int count);
 // Paints blanks from here to the right edge, and stays here.
 void pen_fill(const struct pen *pen, enum style style);
-// A bar of `width` columns, filled to `share`, which is from 0 to 1.
-void pen_bar(struct pen *pen, enum style style, double share, int width);
+// A bar of `width` columns, filled to `share`, and marked as hot up to `own_share`. Both are from 0
+// to 1.
+void pen_bar(struct pen *pen, double own_share, double share, int width);
 // Draws at the right edge, and moves the edge to before the text.
 void pen_text_at_right(struct pen *pen, enum style style, const char *text);

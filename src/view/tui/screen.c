@@ -79,6 +79,9 @@ static void note_farewell(void)
 	static const char *const steps[] = { "sgr0", "cnorm", "rmkx", "rmcup" };
 	AUTO_TEXT codes = { 0 };
 
+	// A terminal that has only one screen keeps what was drawn.
+	if (!*capability("rmcup"))
+		text_append_repeated(&codes, '\n', LINES);
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
 		const char *code = capability(steps[i]);
 		// What follows "$<" is a delay, and not for sending.
@@ -119,6 +122,7 @@ static struct error *start_curses(struct terminal *terminal)
 	noecho();
 	keypad(stdscr, true);
 	nodelay(stdscr, true);
+	typeahead(-1);
 	set_escdelay(ESCAPE_DELAY_MILLISECONDS);
 	curs_set(0);
 	styles_init();
@@ -194,6 +198,28 @@ static void follow_signals(struct screen *screen)
 	}
 }
 
+// A key that the terminal's description lacks arrives as Esc and some characters, which must not
+// act as keys. Terminals differ most in how they send the commonest ones.
+static int take_undescribed_key(void)
+{
+	static const int by_last['Z' + 1] = {
+		['A'] = PRESS_UP,  ['B'] = PRESS_DOWN, ['C'] = PRESS_RIGHT,   ['D'] = PRESS_LEFT,
+		['F'] = PRESS_END, ['H'] = PRESS_HOME, ['Z'] = PRESS_BACK_TAB
+	};
+	int code = getch();
+
+	if (code != '[' && code != 'O') {
+		if (code != ERR)
+			ungetch(code);
+		return PRESS_ESCAPE;
+	}
+	do
+		code = getch();
+	while (code >= ' ' && code < '@');
+	return code > 0 && code <= 'Z' ? by_last[code] : PRESS_NONE;
+}
+
+// ERR if none is waiting.
 static int take_key(void)
 {
 	static const int special[KEY_MAX + 1] = {
@@ -210,7 +236,9 @@ static int take_key(void)
 	if (kind == KEY_CODE_YES)
 		return code < ARRAY_SIZE(special) ? special[code] : PRESS_NONE;
 	if (kind == ERR)
-		return PRESS_NONE;
+		return ERR;
+	if (code == PRESS_ESCAPE)
+		return take_undescribed_key();
 	if (code == PRESS_CONTROL('L'))
 		clearok(curscr, true);
 	return code == '\b' ? PRESS_BACKSPACE : (int)code;
@@ -243,11 +271,11 @@ int screen_read_key(struct screen *screen, int milliseconds)
 	refresh();
 	int key = take_key();
 
-	if (!key) {
+	if (key == ERR) {
 		wait_for_input(screen, milliseconds);
 		key = take_key();
 	}
 	follow_signals(screen);
 	screen_collect_messages(screen);
-	return screen->is_leaving ? 'q' : key;
+	return screen->is_leaving ? 'q' : key == ERR ? PRESS_NONE : key;
 }

@@ -16,25 +16,13 @@ struct look {
 
 enum palette { PALETTE_256, PALETTE_8, PALETTE_NONE, PALETTES };
 
-#define INK(colour, attributes)           \
-	{                                 \
-		colour, USUAL, attributes \
-	}
-#define BARE(attributes) INK(USUAL, attributes)
-#define ALWAYS(attributes)                                           \
-	{                                                            \
-		BARE(attributes), BARE(attributes), BARE(attributes) \
-	}
-#define TEXT(rich, basic, uncoloured)                         \
-	{                                                     \
-		INK(rich, 0), INK(basic, 0), BARE(uncoloured) \
-	}
-#define BOX(rich, basic)                                                      \
-	{                                                                     \
-		{ 16, rich, 0 }, { COLOR_BLACK, basic, 0 }, BARE(A_UNDERLINE) \
-	}
-
 // clang-format off
+#define INK(colour, attributes) { colour, USUAL, attributes }
+#define BARE(attributes) INK(USUAL, attributes)
+#define ALWAYS(attributes) { BARE(attributes), BARE(attributes), BARE(attributes) }
+#define TEXT(rich, basic, uncoloured) { INK(rich, 0), INK(basic, 0), BARE(uncoloured) }
+#define BOX(rich, basic) { { 16, rich, 0 }, { COLOR_BLACK, basic, 0 }, BARE(A_UNDERLINE) }
+
 static const struct look looks[STYLES][PALETTES] = {
 	[STYLE_PLAIN] = ALWAYS(0),
 	[STYLE_FAINT] = { INK(244, 0), BARE(A_DIM), BARE(A_DIM) },
@@ -45,7 +33,7 @@ static const struct look looks[STYLES][PALETTES] = {
 	[STYLE_LEADING] = { INK(32, A_BOLD | A_UNDERLINE), INK(COLOR_CYAN, A_BOLD | A_UNDERLINE), BARE(A_BOLD | A_UNDERLINE) },
 	[STYLE_SELECTED] = { { 231, 25, A_BOLD }, { COLOR_WHITE, COLOR_BLUE, A_BOLD }, BARE(A_REVERSE | A_BOLD) },
 	[STYLE_ACCENT] = TEXT(32, COLOR_CYAN, A_BOLD),
-	[STYLE_KERNEL] = TEXT(37, COLOR_CYAN, 0),
+	[STYLE_KERNEL] = TEXT(36, COLOR_CYAN, 0),
 	[STYLE_SOURCE] = TEXT(136, COLOR_YELLOW, A_BOLD),
 	[STYLE_HOT] = TEXT(203, COLOR_RED, A_BOLD),
 	[STYLE_WARM] = TEXT(71, COLOR_GREEN, 0),
