@@ -16,6 +16,9 @@ PROMPT = "ready$"
 class Terminal:
     """An interactive shell that has been given `words` to run. Use it in a `with`."""
 
+    # Set this for a screen that never stands still.
+    is_live = False
+
     def __init__(self, *words, width=120, height=30, env=None):
         # A socket's path must be short.
         self.folder = Path(tempfile.mkdtemp(prefix="perch-tmux"))
@@ -74,9 +77,6 @@ class Terminal:
             before = screen
             time.sleep(0.01)
         return screen
-
-    # Set this for a screen that never stands still.
-    is_live = False
 
     def wait_for(self, *wanted, without=None):
         """Each is a piece of text or a compiled pattern."""

@@ -16,6 +16,8 @@ struct chain_maker {
 struct open_branch {
 	const struct graph_branch *branch;
 	struct outline_position position;
+	// What a fractal graph's percentages under it are of.
+	u64 whole;
 	u32 added;
 };
 
@@ -94,6 +96,15 @@ static u32 limited(const struct chain_maker *maker, u32 count)
 	return MIN(count, maker->style->print_limit ?: UINT32_MAX);
 }
 
+// Whether all the row's samples take the branch.
+static bool is_trunk(const struct call_graph *graph, const struct graph_branch *branch)
+{
+	const struct graph_branch *top = graph->branches.items;
+
+	return top->child_count == 1 && !branch->parent &&
+	       branch->weight.period == top->weight.period;
+}
+
 // The frames that follow the line before them, with the same samples.
 static void add_sequels(const struct chain_maker *maker, const struct outline_position *position,
 			const struct graph_branch *branch, u32 first, bool is_end)
@@ -122,16 +133,18 @@ static bool add_branch(const struct chain_maker *maker, struct open_branch *leve
 		.is_last = level->added == limited(maker, parent->child_count),
 		.place = label_at(maker, branch, first_label),
 		.weight = branch->weight,
-		.whole = maker->style->shape == GRAPH_FRACTAL ? parent->onward.period :
+		.whole = maker->style->shape == GRAPH_FRACTAL ? level->whole :
 								maker->rows->totals->period,
 	};
 
 	line.identity = label_identity(line.place);
 	if (branch->label_count > first_label + 1 || branch->child_count)
 		line.fold = is_only ? FOLD_OPEN : FOLD_CLOSED;
-	*added = (struct open_branch){ branch,
-				       outline_add(maker->outline, &level->position, line, false),
-				       0 };
+	*added = (struct open_branch){
+		.branch = branch,
+		.position = outline_add(maker->outline, &level->position, line, false),
+		.whole = (is_trunk(maker->graph, branch) ? branch->weight : branch->onward).period,
+	};
 	if (!outline_last_is_open(maker->outline))
 		return false;
 	add_sequels(maker, &added->position, branch, first_label + 1, !branch->child_count);
@@ -145,14 +158,16 @@ static void add_tree(const struct chain_maker *maker, const struct outline_posit
 	const struct graph_branch *first = top + top->first_child;
 	AUTO_VECTOR VECTOR(struct open_branch) open = { 0 };
 	// A frame that only repeats the row is left out.
-	bool repeats_row = top->child_count == 1 && first->weight.period == top->weight.period &&
+	bool repeats_row = is_trunk(maker->graph, first) &&
 			   !label_at(maker, first, 0)->source_line &&
 			   function_identity(own) == function_identity(label_at(maker, first, 0)) &&
 			   (first->label_count > 1 || first->child_count);
 	u32 first_label = repeats_row && first->label_count > 1;
 
-	vector_push(&open, (struct open_branch){ repeats_row && !first_label ? first : top,
-						 *position, 0 });
+	vector_push(&open,
+		    (struct open_branch){ .branch = repeats_row && !first_label ? first : top,
+					  .position = *position,
+					  .whole = top->weight.period });
 	while (open.count) {
 		struct open_branch *level = vector_last(&open), added;
 
