@@ -3,12 +3,14 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
+import browsing
 import reading
 import starting
 import unwinding
 
 PARTS: dict[str, Callable[[Path, Path], None]] = {
     "reading": reading.run,
+    "browsing": browsing.run,
     "starting": starting.run,
     "unwinding": unwinding.run,
     "growth": reading.run_growth,

@@ -266,7 +266,8 @@ def test_flame_graph(made_up, stacks):
         wait_for_selection(terminal, "gamma_ray")
 
         terminal.press("r", "Down")
-        terminal.wait_for("reversed", f" {share(stacks, lambda _, path: path[-1] == 'alpha')} of all")
+        own = share(stacks, lambda _, path: path[-1] == "alpha")
+        terminal.wait_for("reversed", f" {own} of all")
         terminal.press("b")
         terminal.wait_for(re.compile(r"self .* alpha"))
         terminal.press("q", "q")

@@ -50,7 +50,8 @@ def assert_given_back(terminal):
     terminal.wait_for_shell()
     assert [terminal.state(name) for name in ("alternate_on", "cursor_flag", "keypad_cursor_flag")
             ] == ["0", "1", "0"]
-    assert {"echo", "icanon"} <= set(run("stty", "-a", "-F", terminal.state("pane_tty")).stdout.split())
+    modes = run("stty", "-a", "-F", terminal.state("pane_tty")).stdout.split()
+    assert "echo" in modes and "icanon" in modes
 
 
 @pytest.mark.parametrize("command", [
@@ -134,7 +135,7 @@ def test_resizing_and_help(made_up):
     with browse(made_up) as terminal:
         terminal.press("End")
         terminal.resize(70, 9)
-        screen = terminal.wait_until(lambda screen: len(rows_on(screen)) == 5 and "? help" in screen)
+        screen = terminal.wait_until(lambda shown: len(rows_on(shown)) == 5 and "? help" in shown)
         assert "zeta_with" in screen.splitlines()[-3]
         terminal.press("?")
         terminal.wait_for("The table", "more")

@@ -131,7 +131,8 @@ static bool is_marked(struct flame_screen *flame, const struct flame_box *box)
 	return flame->sought.size && place && function_matches(place, text_string(&flame->sought));
 }
 
-static enum style box_style(struct flame_screen *flame, const struct flame_box *box)
+static enum style box_style(struct flame_screen *flame, const struct flame_box *box,
+			    const char *name)
 {
 	const struct place *place = path_of(flame, box)->place;
 
@@ -142,7 +143,7 @@ static enum style box_style(struct flame_screen *flame, const struct flame_box *
 	if (is_marked(flame, box))
 		return STYLE_FLAME_MATCH;
 	return (place->cpumode == PERF_RECORD_MISC_KERNEL ? STYLE_FLAME_KERNEL : STYLE_FLAME_USER) +
-	       name_identity(place_function_name(place)) % FLAME_SHADES;
+	       name_identity(name) % FLAME_SHADES;
 }
 
 // Where room is short, the end of a qualified name says more than its start.
@@ -158,7 +159,6 @@ static void draw_box(struct flame_screen *flame, const struct flame_box *box, in
 {
 	const struct call_path *path = path_of(flame, box);
 	struct pen pen = pen_at(flame->browser->screen, y);
-	enum style style = box_style(flame, box);
 	int width = box->end - box->start - 1;
 	AUTO_TEXT name = { 0 };
 
@@ -167,6 +167,8 @@ static void draw_box(struct flame_screen *flame, const struct flame_box *box, in
 				     flame->browser->settings->profile->has_short_names, &name);
 	else
 		format_path_mark(path, &name);
+	enum style style = box_style(flame, box, text_string(&name));
+
 	pen.x = box->start;
 	pen_text(&pen, style, SCREEN_MARK(pen.screen, "▏", "|"));
 	pen_cell(&pen, style, width > 2 ? fit_name(text_string(&name), width) : "", -width);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "view/browser/frame.h"
 
-#include "base/parse.h"
 #include "view/report/percent.h"
 #include "view/report/summary.h"
 
@@ -51,8 +50,7 @@ void format_table_name(const struct profile *profile, const struct profile_table
 	if (table->event_count > 1 || total.period == total.samples)
 		return;
 	text_append_string(out, ", ");
-	if (attr_is_clock(&table->leader->attr) ||
-	    starts_with(table->leader->name, OFF_CPU_EVENT_NAME)) {
+	if (event_counts_nanoseconds(table->leader)) {
 		text_printf(out, "%.2f s", (double)total.period / NSEC_PER_SEC);
 	} else {
 		format_count(total.period, out);
