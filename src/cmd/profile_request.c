@@ -128,7 +128,10 @@ struct error *profile_request_settle(struct profile_request *request, const stru
 						   request->is_for_browser :
 						   request->short_names == CHOICE_YES;
 	request->column_request.shows_parent = request->parent_pattern;
+	request->profile.counts_addresses = request->is_for_browser;
 
+	if (request->is_for_browser)
+		TRY(annotation_request_settle(&request->annotation));
 	TRY(time_choice_settle(&request->profile.time, &session->recording->events));
 	TRY(settle_stacks(request, session));
 	TRY(columns_init(&request->columns, &request->column_request, session->recording,
@@ -140,8 +143,19 @@ struct error *profile_request_settle(struct profile_request *request, const stru
 	return settle_patterns(request, session);
 }
 
+struct browser_settings profile_request_browser_settings(struct profile_request *request,
+							 const char *title)
+{
+	return (struct browser_settings){ .title = title,
+					  .columns = &request->columns,
+					  .style = &request->style,
+					  .profile = &request->profile,
+					  .annotation = &request->annotation.options };
+}
+
 void profile_request_deinit(struct profile_request *request)
 {
+	annotation_request_deinit(&request->annotation);
 	if (request->profile.parents)
 		regfree(&request->parents);
 	if (request->profile.opaque_functions)

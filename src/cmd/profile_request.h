@@ -3,12 +3,14 @@
 // settled once the events are known.
 #pragma once
 
-#include "view/report/report.h"
+#include "cmd/annotation_options.h"
+#include "view/browser/browser.h"
 
 struct profile_request {
 	struct profile_settings profile;
 	struct column_request column_request;
 	struct report_style style;
+	struct annotation_request annotation;
 
 	enum choice children;
 	enum choice short_names;
@@ -54,4 +56,7 @@ struct error *profile_request_check(const struct profile_request *request) MUST_
 // Completes the settings and the style, and makes the columns.
 struct error *profile_request_settle(struct profile_request *request, const struct session *session,
 				     const struct output *output) MUST_CHECK;
+// Of a settled request. The source is left to fill in.
+struct browser_settings profile_request_browser_settings(struct profile_request *request,
+							 const char *title);
 void profile_request_deinit(struct profile_request *request);

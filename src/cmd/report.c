@@ -2,7 +2,6 @@
 #include "base/config.h"
 #include "cmd/command.h"
 #include "cmd/report_options.h"
-#include "view/browser/browser.h"
 #include "view/dump.h"
 #include "view/header.h"
 #include "view/health.h"
@@ -53,22 +52,17 @@ static const struct profile *give_profile(void *profile)
 
 static struct error *browse_profile(struct report *report, struct screen *screen)
 {
-	struct profile_request *request = &report->options.request;
+	struct browser_settings settings = profile_request_browser_settings(
+		&report->options.request, basename(recording_name(report->session->recording)));
 
+	settings.source =
+		(struct browser_source){ .context = &report->profile, .refresh = give_profile };
 	TRY(loading_run(screen, &(struct loading){ "Reading samples", report->session, make_profile,
 						   report }));
 	// The browser shows these, and they are printed when it closes.
 	session_warn(report->session);
 	if (report->session->sample_count)
-		browser_run(
-			screen,
-			&(struct browser_settings){
-				.title = basename(recording_name(report->session->recording)),
-				.source = { .context = &report->profile, .refresh = give_profile },
-				.columns = &request->columns,
-				.style = &request->style,
-				.profile = &request->profile,
-			});
+		browser_run(screen, &settings);
 	return NULL;
 }
 

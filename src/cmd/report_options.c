@@ -14,8 +14,6 @@ static void negate_graph(void *field)
 	style->is_requested = false;
 }
 
-#define NO_ANNOTATION "report does not annotate code"
-
 #define OPTION_SETTINGS struct report_options
 const struct option_spec report_option_table[] = {
 	OPT_INCLUDE(session, input_options),
@@ -65,6 +63,10 @@ const struct option_spec report_option_table[] = {
 		     "put this between columns, and '.' for it in names"),
 	OPT_FLAG('q', "quiet", session.quiet, "no comments, and no warnings but of missing data"),
 
+	OPT_INCLUDE(request.annotation, annotation_options),
+	OPT_FLAG(0, "ignore-vmlinux", session.symbols.ignores_vmlinux,
+		 "do not look for a kernel image"),
+
 	OPT_FLAG(0, "header", shows_header, "start with the recording's header"),
 	OPT_FLAG(0, "header-only", shows_header_only, "show only the header"),
 	OPT_FLAG('I', "show-info", shows_full_header,
@@ -78,18 +80,10 @@ const struct option_spec report_option_table[] = {
 
 	OPT_REFUSED(0, "gtk", "perch has no window of its own; use --tui or 'perch flame'"),
 	OPT_REFUSED(0, "samples", "the browser keeps no single samples; use 'perch script'"),
-	OPT_REFUSED(0, "source", NO_ANNOTATION),
-	OPT_REFUSED(0, "asm-raw", NO_ANNOTATION),
-	OPT_REFUSED('M', "disassembler-style", NO_ANNOTATION),
-	OPT_REFUSED(0, "objdump", NO_ANNOTATION),
-	OPT_REFUSED(0, "prefix", NO_ANNOTATION),
-	OPT_REFUSED(0, "prefix-strip", NO_ANNOTATION),
-	OPT_REFUSED(0, "percent-type", NO_ANNOTATION),
-	OPT_REFUSED(0, "total-cycles", NO_ANNOTATION),
+	OPT_REFUSED(0, "total-cycles", "perch does not sum the cycles of basic blocks"),
 	OPT_REFUSED('T', "threads", "report does not total per-thread counters; try --sort pid"),
 	OPT_REFUSED(0, "pretty", "it formats per-thread counters, which report does not show"),
 	OPT_REFUSED('m', "modules", "symbols of kernel modules are always loaded"),
-	OPT_REFUSED(0, "ignore-vmlinux", "a kernel image is read only if -k names it"),
 	OPT_REFUSED(0, "mem-mode", "perch has no memory-access keys"),
 	OPT_REFUSED(0, "branch-history", "call graphs do not include branch history"),
 	OPT_REFUSED(0, "stitch-lbr", "call graphs do not use branch stacks"),

@@ -333,3 +333,27 @@ struct weight call_paths_weigh_matches(const struct call_paths *paths, const cha
 	}
 	return sum;
 }
+
+static const struct place *label_of(const struct profile *profile, u32 node)
+{
+	return call_tree_is_root(profile, node) ?
+		       NULL :
+		       place_table_get(&profile->places, call_tree_label(profile, node));
+}
+
+const struct place *inlined_function_host(const struct profile *profile, const struct place *label)
+{
+	u32 best = NO_NODE;
+
+	for (u32 node = 0; node < profile->node_keys.count; node++) {
+		if (label_of(profile, node) == label &&
+		    (best == NO_NODE ||
+		     profile->nodes[node].weight.period > profile->nodes[best].weight.period))
+			best = node;
+	}
+	if (best == NO_NODE)
+		return NULL;
+	while ((label = label_of(profile, best)) && label->inlined_function)
+		best = call_tree_parent(profile, best);
+	return label;
+}

@@ -69,3 +69,7 @@ void call_paths_explore(struct call_paths *paths, u32 path);
 bool call_paths_goes_on(const struct call_paths *paths, u32 path);
 // For whole stacks: the samples that have a function that matches `text` anywhere in theirs.
 struct weight call_paths_weigh_matches(const struct call_paths *paths, const char *text);
+
+// A label of an inlined function stands for all its copies. This gives the label of the function
+// that holds the heaviest; NULL if there is none.
+const struct place *inlined_function_host(const struct profile *profile, const struct place *label);

@@ -30,7 +30,7 @@ static const struct form {
 	u32 mask;
 	u32 value;
 	enum flow flow;
-	enum target_kind target_kind;
+	enum reference_kind target_kind;
 	// The field that gives the distance to the target, in words.
 	u8 shift;
 	u8 bits;
@@ -147,7 +147,7 @@ static bool append_decoded(struct aarch64_state *state, struct bytes bytes, u64 
 }
 
 // The target is the last operand, which capstone writes as "#0x...".
-static void set_target(struct instruction *instruction, enum target_kind kind, u64 target,
+static void set_target(struct instruction *instruction, enum reference_kind kind, u64 target,
 		       struct text *text)
 {
 	const char *operand = strrchr(text_string(text), '#');

@@ -9,7 +9,7 @@
 
 enum flow { FLOW_ONWARD, FLOW_JUMP, FLOW_CALL, FLOW_RETURN };
 
-enum target_kind {
+enum reference_kind {
 	TARGET_NONE,
 	// Where a jump or a call leads.
 	TARGET_CODE,
@@ -30,7 +30,7 @@ struct instruction {
 	u16 target_start;
 	u16 target_end;
 	u8 size;
-	// An enum flow and an enum target_kind.
+	// An enum flow and an enum reference_kind.
 	u8 flow;
 	u8 target_kind;
 };
@@ -42,7 +42,7 @@ static inline void instruction_begin_operands(struct text *text)
 }
 
 // Says that the end of `text`, from `start` on, stands for `target`.
-static inline void instruction_set_target(struct instruction *instruction, enum target_kind kind,
+static inline void instruction_set_target(struct instruction *instruction, enum reference_kind kind,
 					  u64 target, const struct text *text, size_t start)
 {
 	instruction->target_kind = kind;

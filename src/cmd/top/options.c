@@ -83,6 +83,7 @@ const struct option_spec top_option_table[] = {
 		   "the columns, as for report"),
 	OPT_INCLUDE(request, table_options),
 	OPT_INCLUDE(session, analysis_options),
+	OPT_INCLUDE(request.annotation, annotation_options),
 
 	OPT_REFUSED('D', "dump-symtab",
 		    "'perch kallsyms' looks up a kernel symbol, and -v shows each row's address"),

@@ -61,10 +61,7 @@ static struct error *step_screen(void *context)
 static struct error *run_browser(struct top *top, struct screen *screen)
 {
 	struct profile_request *request = &top->options.request;
-	const struct browser_settings settings = { .title = "top",
-						   .columns = &request->columns,
-						   .style = &request->style,
-						   .profile = &request->profile };
+	const struct browser_settings settings = profile_request_browser_settings(request, "top");
 
 	top->live.tick = step_screen;
 	TRY(top_screen_start(&top->screen, &top->options.view, screen, &settings));

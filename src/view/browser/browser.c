@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/clock.h"
+#include "view/annotate/screen.h"
 #include "view/browser/frame.h"
 #include "view/header.h"
 
@@ -196,6 +197,35 @@ static void show_warnings(struct browser *browser)
 		browser_notify(browser, "There are no warnings.");
 }
 
+static const struct profile *refresh_for_annotation(void *context)
+{
+	struct browser *browser = context;
+
+	browser_refresh(browser);
+	return browser->profile;
+}
+
+static void annotate(struct browser *browser, const struct place *place)
+{
+	const struct browser_settings *settings = browser->settings;
+	struct annotate_request request = {
+		.profile = browser->profile,
+		.table = browser->table,
+		.options = settings->annotation,
+		.refresh = settings->source.interval ? refresh_for_annotation : NULL,
+		.context = browser,
+		.interval_ms = (int)(settings->source.interval / NSEC_PER_MSEC),
+	};
+
+	if (place->inlined_function && !place->symbol)
+		place = inlined_function_host(browser->profile, place);
+	settings->annotation->style.has_short_names = settings->profile->has_short_names;
+	if (place && function_of_place(browser->profile, place, &request.function))
+		annotate_screen_run(browser->screen, &request);
+	else
+		browser_notify(browser, "This address is in no known function.");
+}
+
 static bool needs_stacks(struct browser *browser)
 {
 	if (!browser->profile->settings->wants_graphs)
@@ -218,6 +248,8 @@ static void handle_function_key(struct browser *browser, int key, const struct p
 		flame_screen_run(browser, selected);
 	else if (key == 'b' && needs_stacks(browser) && needs_function(browser, selected))
 		calls_screen_run(browser, selected);
+	else if (key == 'a' && needs_function(browser, selected))
+		annotate(browser, selected);
 	else if (key == 'w' && needs_function(browser, selected))
 		show_whole_name(browser, selected);
 }

@@ -3,6 +3,7 @@
 // function, and as a flame graph.
 #pragma once
 
+#include "view/annotate/options.h"
 #include "view/report/report.h"
 #include "view/tui/dialog.h"
 
@@ -30,6 +31,7 @@ struct browser_settings {
 	const struct report_style *style;
 	// The profile's, in which the browser switches `has_short_names`.
 	struct profile_settings *profile;
+	struct annotate_options *annotation;
 };
 
 // Returns when the user quits.
