@@ -2,6 +2,7 @@ sources += files(
   'control.c',
   'event_info.c',
   'host_info.c',
+  'mapped_file.c',
   'stop_signals.c',
   'workload.c',
   'record/binaries.c',

@@ -71,9 +71,8 @@ static const struct option_spec diff_option_table[] = {
 	OPT_STRING(0, "tid", session.filter.tids, "tid[,tid...]", "only samples of these threads"),
 	OPT_STRING(0, "cpu", session.filter.cpus, "list",
 		   "only samples on these CPUs, as in 0,2-4"),
-	OPT_STRING(
-		0, "time", session.filter.time, "range[:range...]",
-		"only samples in 10%/2 or 0%-10% of every file, or in START,STOP of each in turn"),
+	OPT_STRING(0, "time", session.filter.time, "range[:range...]",
+		   "only samples in START,STOP (seconds), 10%/2 or 0%-10%, of each file in turn"),
 	OPT_CALLBACK(0, "profile", request.profile.time.kind, "on-cpu|off-cpu|wall",
 		     time_kind_parse, "only time running, only time blocked, or both in one table"),
 
@@ -125,7 +124,7 @@ static struct error *list_inputs(struct diff *diff, const struct arguments *oper
 	static const char *const usual[] = { "perf.data.old", "perf.data" };
 	const char *times = diff->options.session.filter.time;
 	size_t count = MAX((size_t)operands->count, ARRAY_SIZE(usual));
-	char *later_times = diff->times = times && !strchr(times, '%') ? xstrdup(times) : NULL;
+	char *later_times = diff->times = times ? xstrdup(times) : NULL;
 
 	vector_extend_to(&diff->inputs, count);
 	for (size_t i = 0; i < count; i++) {
@@ -137,11 +136,9 @@ static struct error *list_inputs(struct diff *diff, const struct arguments *oper
 		input->settings = diff->options.session;
 		input->settings.input =
 			i < first_named ? usual[i] : operands->words[i - first_named];
-		if (diff->times) {
-			const char *own = strsep(&later_times, ":");
-
-			input->settings.filter.time = own && *own ? own : NULL;
-		}
+		// The last range holds for all further files.
+		times = strsep(&later_times, ":") ?: times;
+		input->settings.filter.time = times && *times ? times : NULL;
 	}
 	if (later_times)
 		return error_create("--time has ranges for more than %zu files", count);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "pipeline/live.h"
 
+#include "capture/mapped_file.h"
+
 // A record of the pipe form has room for only so many ids, so the channel carries just the first.
 static void add_further_ids(struct event_table *table, const struct event_list *events)
 {
@@ -19,6 +21,7 @@ struct error *live_open(struct recorder_settings *settings, struct live **live,
 	struct channel *channel = &(*live = xcalloc(1, sizeof(**live)))->channel;
 
 	TRY(channel_init(channel));
+	mapped_files_tolerate_loss();
 	settings->channel = channel;
 	settings->no_cache = true;
 	TRY(recorder_open(settings, &(*live)->recorder));
@@ -66,6 +69,18 @@ struct error *live_finish(struct live *live)
 
 	live->recorder = NULL;
 	return error_first(live->error, error);
+}
+
+void live_note_mapping(struct machine *machine, const struct record *record)
+{
+	const struct raw_mmap2 *raw = (const void *)record->data;
+	const struct mmap_body *range = &raw->body.range;
+	const struct thread *thread = task_table_find(&machine->tasks, range->tid);
+	const struct mapping *mapping =
+		thread ? address_space_find(thread->process->space, range->start) : NULL;
+
+	if (mapping && mapping->module->identity.kind == MODULE_FILE && mapped_file_needs_task(raw))
+		mapped_file_open(mapping->module, raw);
 }
 
 void live_stop(struct live *live)

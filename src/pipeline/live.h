@@ -4,6 +4,7 @@
 #pragma once
 
 #include "capture/record/recorder.h"
+#include "model/machine.h"
 #include "perfdata/recording.h"
 
 struct live {
@@ -28,6 +29,10 @@ void live_destroy(struct live *live);
 // pipeline_run() calls these two. The second ends the workload, if that still runs.
 struct error *live_start(struct live *live) MUST_CHECK;
 struct error *live_finish(struct live *live) MUST_CHECK;
+
+// After the machine has applied a PERF_RECORD_MMAP2: opens the binary now, if it can be reached
+// only while its process lives.
+void live_note_mapping(struct machine *machine, const struct record *record);
 
 // From any thread: the pipeline delivers what has been sampled so far, and returns.
 void live_stop(struct live *live);

@@ -221,6 +221,8 @@ static struct error *take_other(struct sequencer *sequencer, struct item *item)
 
 	memset(sequencer->recent_versions, 0, sizeof(sequencer->recent_versions));
 	TRY(machine_apply(&session->machine, record));
+	if (session->live && record->type == PERF_RECORD_MMAP2)
+		live_note_mapping(&session->machine, record);
 	if (sequencer->consumer->wants_symbols)
 		session_preload_kernel(session);
 	TRY(count_anomalies(&session->anomalies, record));

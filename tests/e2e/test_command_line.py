@@ -63,7 +63,8 @@ def test_a_commands_help_shows_the_options_that_it_lists(command):
     assert set(re.findall(r"^    (?:-\w, |    )(--[\w-]+)", text, re.M)) <= set(listed)
 
 
-@pytest.mark.parametrize("command", ["evlist", "list", "record", "report", "script", "stat"])
+@pytest.mark.parametrize("command", ["diff", "evlist", "list", "record", "report", "script",
+                                     "stat", "top"])
 def test_each_of_perfs_options_works_or_is_refused_by_name(command):
     working = {option.replace("--no-", "--") for option
                in perch(command, "--list-opts").stdout.split()}

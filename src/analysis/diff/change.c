@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/diff/change.h"
 
+#include <float.h>
 #include <math.h>
 #include <strings.h>
 
@@ -150,7 +151,8 @@ struct change change_of(const struct comparison *comparison, const struct joined
 
 struct row_order {
 	const struct comparison *comparison;
-	// By the number of a row. Rows that the leading profile lacks have minus infinity.
+	// By the number of a row. Changes with no value come last: new rows, then those that are
+	// gone.
 	double *ranks;
 };
 
@@ -172,8 +174,8 @@ static double rank_of(const struct comparison *comparison, const struct joined_r
 {
 	struct change change = change_of(comparison, row, profile, method);
 
-	if (!change.is_known && !comparison_weight(comparison, row, profile).samples)
-		return -INFINITY;
+	if (!change.is_known)
+		return comparison_weight(comparison, row, profile).samples ? -DBL_MAX : -INFINITY;
 	return method->kind == METHOD_DELTA_ABS || method->kind == METHOD_TIME ?
 		       fabs((double)change.value) :
 		       (double)change.value;

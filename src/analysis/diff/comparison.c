@@ -84,7 +84,7 @@ static struct compared_event describe_event(const struct profile *profile,
 		// Every wait is recorded, with its length.
 		.is_sampled =
 			is_off_cpu ? time->kind == TIME_WALL_CLOCK : total.period != total.samples,
-		.counts_nanoseconds = is_off_cpu || attr_is_clock(attr),
+		.counts_nanoseconds = event_counts_nanoseconds(table->leader),
 		.sample_nanoseconds = counts_cycles(attr) && attr->freq && attr->sample_freq ?
 					      (double)NSEC_PER_SEC / (double)attr->sample_freq :
 					      0,

@@ -1,30 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "capture/rewrite/live_machine.h"
 
-#include <signal.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-// A binary that is overwritten in place loses its pages even while it is mapped. Zeroes in their
-// place end a few stacks early, where SIGBUS would end the recording.
-static void replace_lost_page(int number, siginfo_t *info, void *context)
-{
-	size_t page_size = getpagesize();
-	u8 *address = info->si_addr;
-
-	if (info->si_code != BUS_ADRERR ||
-	    mmap(address - (uintptr_t)address % page_size, page_size, PROT_READ,
-		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED) {
-		signal(number, SIG_DFL);
-		raise(number);
-	}
-}
+#include "capture/mapped_file.h"
 
 void live_machine_init(struct live_machine *live)
 {
 	const struct symbol_settings settings = { .quiet = true };
-	const struct sigaction on_bus_error = { .sa_sigaction = replace_lost_page,
-						.sa_flags = SA_SIGINFO };
 
 	*live = (struct live_machine){ .chunk.file_name = "the kernel's buffer" };
 	uname(&live->host);
@@ -33,7 +16,7 @@ void live_machine_init(struct live_machine *live)
 	machine_init(&live->machine, module_set_create(&settings, &host),
 		     &(struct recording_info){ .arch = live->host.machine });
 	resolver_init(&live->resolver, arch_from_name(live->host.machine));
-	sigaction(SIGBUS, &on_bus_error, NULL);
+	mapped_files_tolerate_loss();
 }
 
 void live_machine_deinit(struct live_machine *live)
@@ -53,24 +36,6 @@ bool live_machine_needs(const struct perf_event_header *header)
 	return header->type == PERF_RECORD_FORK || header->type == PERF_RECORD_EXIT;
 }
 
-// The task's own view reaches a file that is deleted, or in a container.
-static void open_binary(struct live_machine *live, const struct raw_mmap2 *mapping,
-			const struct build_id *id)
-{
-	const struct mmap_body *range = &mapping->body.range;
-	struct module_identity identity = { .kind = MODULE_FILE,
-					    .path = mapping->path,
-					    .build_id = *id };
-	AUTO_FREE char *by_range = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, range->tid,
-					     range->start, range->start + range->size);
-	AUTO_FREE char *by_root = xasprintf("/proc/%d/root%s", range->tid, mapping->path);
-	AUTO_FREE char *program = xasprintf("/proc/%d/exe", range->tid);
-	// Only a build id can tell whether the program is the file in question.
-	const char *const places[] = { by_range, by_root, id->size ? program : NULL, NULL };
-
-	module_open_from(module_set_intern(live->machine.modules, &identity), places);
-}
-
 void live_machine_prepare(struct live_machine *live, const struct perf_event_header *header,
 			  struct text *copy)
 {
@@ -83,8 +48,11 @@ void live_machine_prepare(struct live_machine *live, const struct perf_event_hea
 		return;
 	struct build_id id = binary_catalog_identify(&live->binaries, mapping);
 	struct raw_mmap2 *identified = (struct raw_mmap2 *)(copy->data + start);
+	struct module_identity identity = { .kind = MODULE_FILE,
+					    .path = mapping->path,
+					    .build_id = id };
 
-	open_binary(live, mapping, &id);
+	mapped_file_open(module_set_intern(live->machine.modules, &identity), mapping);
 	// The id keeps apart two binaries that had the same path.
 	identified->header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 	identified->body.build_id = (struct mapped_build_id){ .size = id.size };
