@@ -118,10 +118,7 @@ static struct error *open_input(struct input *input, const struct session_settin
 		return error_create("%s is the recording itself\nGive -o another name.",
 				    options->output);
 	input->settings = options->profile;
-	TRY(time_choice_settle(&input->settings.time, &input->session->recording->events));
-	// The page can switch between the kinds of time, so they are all kept.
-	input->settings.time.kind = TIME_ANY;
-	return NULL;
+	return stack_tree_settle_time(&input->settings, input->session, options->profile.time.kind);
 }
 
 // Only thread names and shares of the time mean the same in two recordings.

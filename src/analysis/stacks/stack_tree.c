@@ -52,6 +52,16 @@ struct profile_settings stack_tree_profile_settings(void)
 	};
 }
 
+// A tree has a series for each event, so the profile is to leave none out and join none.
+struct error *stack_tree_settle_time(struct profile_settings *settings,
+				     const struct session *session, enum time_kind wanted)
+{
+	settings->time.kind = wanted;
+	TRY(time_choice_settle(&settings->time, &session->recording->events));
+	settings->time.kind = TIME_ANY;
+	return NULL;
+}
+
 static const char *intern(struct gatherer *gatherer, const char *string)
 {
 	return interner_add_string(&gatherer->tree->strings, string);

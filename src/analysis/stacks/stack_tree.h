@@ -93,8 +93,12 @@ struct stack_tree_settings {
 };
 
 // Settings that give a profile all that a tree reads. With FACT_OFFSET added to them, each
-// address has a label of its own. Their `time` is to be settled with TIME_ANY.
+// address has a label of its own.
 struct profile_settings stack_tree_profile_settings(void);
+// Completes them for a recording, and fails if that cannot give the `wanted` kind of time.
+struct error *stack_tree_settle_time(struct profile_settings *settings,
+				     const struct session *session, enum time_kind wanted)
+	MUST_CHECK;
 
 // The profiles must outlive the tree.
 void stack_tree_init(struct stack_tree *tree, const struct profile *profile,

@@ -3,6 +3,8 @@
 
 #include "base/short_name.h"
 
+#define LONGEST_THREAD_NAME 15
+
 // A "::" within brackets belongs to an argument.
 static const char *after_last_scope(const char *name)
 {
@@ -39,12 +41,21 @@ static const struct session *session_of(const struct flame *flame)
 	return flame->tree->profile->session;
 }
 
-// What follows "--", or else all but the recorder's own path.
-static size_t first_word_of_title(const struct string_list *words)
+static bool names_a_thread(const struct stack_tree *tree, const char *program)
 {
-	for (size_t i = 0; i + 1 < words->count; i++) {
-		if (!strcmp(words->items[i], "--"))
-			return i + 1;
+	vector_for_each(thread, &tree->threads) {
+		if (!strncmp(thread->comm, basename(program), LONGEST_THREAD_NAME))
+			return true;
+	}
+	return false;
+}
+
+// Where the recorder's command line turns into the workload's; zero if that cannot be told.
+static size_t first_word_of_title(const struct stack_tree *tree, const struct string_list *words)
+{
+	for (size_t i = 2; i < words->count; i++) {
+		if (!strcmp(words->items[i - 1], "--") || names_a_thread(tree, words->items[i]))
+			return i;
 	}
 	return 0;
 }
@@ -53,7 +64,7 @@ void flame_append_title(const struct flame *flame, struct text *out)
 {
 	const struct recording *recording = session_of(flame)->recording;
 	const struct string_list *words = &recording->info.command_line;
-	size_t first = first_word_of_title(words);
+	size_t first = first_word_of_title(flame->tree, words);
 
 	if (flame->title || !words->count) {
 		text_append_string(out, flame->title ?: recording_name(recording));

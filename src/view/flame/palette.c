@@ -10,8 +10,8 @@ static const struct {
 } ramps[RAMPS] = {
 	[LABEL_THREAD] = { "thread", { { 0xdedfe2, 0xd3d5d9 }, { 0x3b3e46, 0x454852 } } },
 	[LABEL_CUT] = { "cut", { { 0xee7a85, 0xee7a85 }, { 0xb8323f, 0xb8323f } } },
-	[LABEL_USER] = { "user", { { 0xf88f68, 0xfbba6c }, { 0xa2432a, 0xa5631f } } },
-	[LABEL_INLINED] = { "inlined", { { 0xfad584, 0xf7e5a3 }, { 0x7d6220, 0x6d6429 } } },
+	[LABEL_USER] = { "user", { { 0xf88f68, 0xfbba6c }, { 0xab4429, 0xb2621c } } },
+	[LABEL_INLINED] = { "inlined", { { 0xfad584, 0xf7e5a3 }, { 0x8a6426, 0x7d6234 } } },
 	[LABEL_JIT] = { "jit", { { 0x8fd19a, 0xbbe093 }, { 0x276e41, 0x4a7329 } } },
 	[LABEL_KERNEL] = { "kernel", { { 0xbdabee, 0xd8c0f0 }, { 0x554596, 0x6d4a96 } } },
 	[LABEL_UNNAMED] = { "unnamed", { { 0xb9b5ae, 0xc6c2ba }, { 0x605d58, 0x6d6963 } } },

@@ -20,7 +20,7 @@ function boxFigures(box) {
 	const samples = plural(box.sum(shown.samples), measure.kind === "off-cpu" ? "wait" : "sample");
 	const rows = [["Total", `${describeWeight(box.weight, selection)} · ${samples}`]];
 
-	if (box.tree instanceof CalleeTree)
+	if (box.tree instanceof CalleeTree && isFrame(box.tree.profile.labels[box.label]))
 		rows.push(["Self", describeWeight(box.sum(shown.weight, "self"), selection)]);
 	if (shown.blocked)
 		rows.push(["Blocked", describeWeight(box.sum(shown.blocked), selection)]);
@@ -37,9 +37,9 @@ function boxFigures(box) {
 
 function showStatus(box) {
 	const { name } = box.tree.profile.labels[box.label];
-	const figures = boxFigures(box).map(([term, text]) => `${term} ${text}`).join("  |  ");
+	const figures = boxFigures(box).map(([term, text]) => `${term} ${text}`).join("   ");
 
-	byId("status").replaceChildren(element("b", {}, name), " ", element("small", {}, figures));
+	byId("status").replaceChildren(element("b", {}, name), element("small", {}, figures));
 	byId("status").title = name;
 }
 

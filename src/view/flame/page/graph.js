@@ -3,8 +3,9 @@
 // only as large as the window; an empty element in front of it does the scrolling.
 
 const ROW_HEIGHT = 18;
-const TEXT_MARGIN = 4;
-const LEAST_TEXT_WIDTH = 18;
+const TEXT_MARGIN = 3;
+const LEAST_TEXT_WIDTH = 20;
+const FEWEST_CHARACTERS = 3;
 const LAYOUT_MILLISECONDS = 6;
 
 class Graph {
@@ -138,7 +139,7 @@ class Graph {
 		box.blockedShare ??= selection.measure.kind === "off-cpu" ? 1 :
 			selection.now.blocked ? box.sum(selection.now.blocked) / box.weight : 0;
 		const [left, top, width, height] = area;
-		const blocked = kind === "thread" || kind === "cut" ? 0 : Math.round(width * box.blockedShare);
+		const blocked = isFrame({ kind }) ? Math.round(width * box.blockedShare) : 0;
 
 		if (blocked < width)
 			theme.fill(context, theme.colour(kind, shade), kind, left, top, width - blocked, height);
@@ -164,7 +165,7 @@ class Graph {
 		do
 			characters.pop();
 		while (characters.length && context.measureText(characters.join("") + "…").width > room);
-		return characters.join("") + "…";
+		return characters.length < FEWEST_CHARACTERS ? "" : characters.join("") + "…";
 	}
 
 	#tileUnder({ clientX, clientY }) {

@@ -5,6 +5,9 @@
 // Stands above the tree's top nodes.
 const ROOT = 0;
 
+// The other labels are marks: the root, the names of threads, and where stacks were cut.
+const isFrame = ({ kind }) => kind !== "thread" && kind !== "cut";
+
 async function unpack(base64) {
 	const packed = atob(base64);
 	const bytes = new Uint8Array(packed.length);

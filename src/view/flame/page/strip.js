@@ -81,7 +81,7 @@ class Strip {
 		const left = Math.round(this.range.start * this.#sliceWidth);
 		const right = Math.round(this.range.end * this.#sliceWidth);
 
-		Object.assign(context, { fillStyle: this.theme.paper, globalAlpha: 0.7 });
+		Object.assign(context, { fillStyle: this.theme.panel, globalAlpha: 0.7 });
 		context.fillRect(0, 0, left, height);
 		context.fillRect(right, 0, this.canvas.clientWidth - right, height);
 		Object.assign(context, { strokeStyle: this.theme.accent, globalAlpha: 1 });

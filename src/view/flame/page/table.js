@@ -84,7 +84,7 @@ class FunctionTable {
 		const entries = [], order = this.#isReversed ? -1 : 1;
 
 		profile.labels.forEach(({ kind }, label) => {
-			if (kind !== "thread" && kind !== "cut" && (this.search?.hasLabel[label] ?? true) &&
+			if (isFrame({ kind }) && (this.search?.hasLabel[label] ?? true) &&
 			    (now.weight.byLabel.total[label] || base?.weight.byLabel.total[label]))
 				entries.push({ label, key: key(label) });
 		});
