@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Callable
 
 import browsing
+import drawing
 import reading
 import starting
 import unwinding
@@ -13,6 +14,7 @@ PARTS: dict[str, Callable[[Path, Path], None]] = {
     "browsing": browsing.run,
     "starting": starting.run,
     "unwinding": unwinding.run,
+    "drawing": drawing.run,
     "growth": reading.run_growth,
 }
 
