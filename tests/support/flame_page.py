@@ -96,6 +96,7 @@ class Page:
     def colour(self, row, fraction):
         """Red, green and blue, from above the text."""
         x, y = self.locate(row, fraction)
+        self.browser.execute_async_script("requestAnimationFrame(arguments[0])")
         return self.run("return [...document.querySelector('#graph canvas').getContext('2d')"
                         ".getImageData(...arguments, 1, 1).data]", x, y - 7)[:3]
 

@@ -23,11 +23,10 @@ class Box {
 	}
 
 	sum(sums, part = this.tree.part) {
-		const values = sums[part];
 		let sum = 0;
 
 		for (const node of this.nodes)
-			sum += values[node];
+			sum += sums[part](node);
 		return sum;
 	}
 
@@ -41,21 +40,16 @@ class Box {
 }
 
 class BoxTree {
-	// `part` is the member of the sums by which its boxes weigh their nodes.
+	// `part` is the method of the sums by which its boxes weigh their nodes.
 	constructor(selection, part, focus, nodes) {
 		this.selection = selection;
 		this.profile = selection.profile;
 		this.part = part;
-		this.weights = selection.shown.weight[part];
 		// While a box is being split: its child for each label.
 		this.childByLabel = new Array(this.profile.labels.length).fill(null);
 		this.root = new Box(this, null, focus ?? this.profile.label[ROOT]);
 		this.root.nodes = nodes;
 		this.root.weight = this.root.sum(selection.shown.weight);
-	}
-
-	static callsOf(profile, label) {
-		return profile.nodesWhere(node => profile.label[node] === label && profile.isOutermost[node]);
 	}
 
 	split(box) {
@@ -67,11 +61,12 @@ class BoxTree {
 			if (!child)
 				children.push(child = this.childByLabel[label] = new Box(this, box, label));
 			child.nodes.push(node);
-			child.weight += this.weights[node];
 			return child;
 		});
-		for (const child of children)
+		for (const child of children) {
+			child.weight = child.sum(this.selection.shown.weight);
 			this.childByLabel[child.label] = null;
+		}
 		return children.filter(child => child.weight)
 			.sort((a, b) => b.weight - a.weight || a.label - b.label);
 	}
@@ -96,15 +91,17 @@ class CalleeTree extends BoxTree {
 		const { profile } = selection;
 		const tops = mergesThreads ? profile.childrenOf(ROOT) : [ROOT];
 
-		super(selection, "total", focus, focus === null ? tops : BoxTree.callsOf(profile, focus));
+		super(selection, "total", focus, focus === null ? tops : profile.callsOf(focus));
 	}
 
 	forEachChild(box, add) {
 		const { end, label } = this.profile;
 
 		for (const node of box.nodes) {
-			for (let child = node + 1; child < end[node]; child = end[child])
-				add(child, label[child]);
+			for (let child = node + 1; child < end[node]; child = end[child]) {
+				if (this.selection.reaches(child))
+					add(child, label[child]);
+			}
 		}
 	}
 }
@@ -112,14 +109,13 @@ class CalleeTree extends BoxTree {
 // From the end of each stack, or from the calls of the label `focus`, towards the callers.
 class CallerTree extends BoxTree {
 	constructor(selection, { focus, mergesThreads }) {
-		const { profile, now, base } = selection;
-		const isEnd = node => now.weight.self[node] || base?.weight.self[node];
+		const { profile } = selection;
 
 		if (focus === null) {
-			super(selection, "self", focus, profile.nodesWhere(isEnd));
+			super(selection, "self", focus, selection.endings());
 			this.root.callers = this.root.nodes;
 		} else {
-			super(selection, "total", focus, BoxTree.callsOf(profile, focus));
+			super(selection, "total", focus, profile.callsOf(focus));
 			this.root.callers = this.root.nodes.map(node => profile.parent[node]);
 		}
 		this.mergesThreads = mergesThreads;

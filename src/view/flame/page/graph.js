@@ -10,6 +10,7 @@ const LAYOUT_MILLISECONDS = 6;
 
 class Graph {
 	#layout;
+	#frameRequest = null;
 	#textWidths = new Map();
 
 	// `listener` has onZoom(box), onHover(tile, event) and onCursor(box).
@@ -46,6 +47,7 @@ class Graph {
 		if (!this.zoomed)
 			return;
 		this.#layout = new Layout(this.zoomed, this.scroller.clientWidth);
+		this.#extendLayout(this.#rowsInSight + 2, LAYOUT_MILLISECONDS);
 		this.draw();
 	}
 
@@ -80,8 +82,16 @@ class Graph {
 		this.scroller.firstChild.style.height = rows * ROW_HEIGHT + "px";
 	}
 
+	// However often it is asked for, it is done once for a frame of the screen.
 	draw() {
-		this.#extendLayout(this.#scrolled / ROW_HEIGHT + this.#rowsInSight + 2, LAYOUT_MILLISECONDS);
+		this.#frameRequest ??= requestAnimationFrame(() => {
+			this.#frameRequest = null;
+			this.#drawNow();
+		});
+	}
+
+	#drawNow() {
+		this.#extendLayout(this.#scrolled / ROW_HEIGHT + this.#rowsInSight + 2);
 		const context = prepareCanvas(this.canvas);
 		const scrolled = this.#scrolled, height = this.canvas.clientHeight;
 		const first = Math.floor(scrolled / ROW_HEIGHT);

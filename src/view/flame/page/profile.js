@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The stack tree that page_data.c wrote. Weights are doubles: past 2^53 they lose only digits that are
-// never shown, provided that they are kept away from bitwise operators and integer arrays.
+// The stack tree that page_data.c wrote. Weights can pass 2^53, so they are doubles throughout,
+// and never meet a bitwise operator or an integer array. Each is then right to 1e-16 of the whole.
 
 // Stands above the tree's top nodes.
 const ROOT = 0;
@@ -18,7 +18,7 @@ async function unpack(base64) {
 }
 
 function accumulate(steps, start) {
-	return Int32Array.from(steps, step => start += step);
+	return new Int32Array(steps).map(step => start += step);
 }
 
 class Profile {
@@ -30,6 +30,7 @@ class Profile {
 		this.isComparison = this.series.isBase.some(Boolean);
 		this.#link(data.nodes);
 		this.#findOutermost();
+		this.#findCounts();
 	}
 
 	// Nodes are in preorder, so a node's descendants are those from it up to its `end`.
@@ -65,6 +66,16 @@ class Profile {
 		}
 	}
 
+	// For each node, and for one past the last, how many counts belong to earlier nodes.
+	#findCounts() {
+		const firstCount = this.firstCount = new Int32Array(this.nodeCount + 1);
+
+		for (const node of this.counts.node)
+			firstCount[node + 1]++;
+		for (let node = ROOT; node < this.nodeCount; node++)
+			firstCount[node + 1] += firstCount[node];
+	}
+
 	childrenOf(node) {
 		const children = [];
 		for (let child = node + 1; child < this.end[node]; child = this.end[child])
@@ -72,12 +83,11 @@ class Profile {
 		return children;
 	}
 
-	nodesWhere(test) {
+	// Its outermost nodes.
+	callsOf(label) {
 		const nodes = [];
-		for (let node = ROOT + 1; node < this.nodeCount; node++) {
-			if (test(node))
-				nodes.push(node);
-		}
+		for (let node = this.label.indexOf(label); node >= 0; node = this.label.indexOf(label, this.end[node]))
+			nodes.push(node);
 		return nodes;
 	}
 
@@ -103,15 +113,19 @@ class Profile {
 // The labels whose names have some text, or match a /regular expression/. Case matters only if
 // the query has a capital.
 class Search {
-	constructor(profile, query) {
+	constructor({ labels, label, end, nodeCount }, query) {
 		const test = Search.#compile(query);
 
-		this.hasLabel = profile.labels.map(({ name, short }) => test(name) || (!!short && test(short)));
-		this.hasLabel[profile.label[ROOT]] = false;
+		this.hasLabel = Uint8Array.from(labels, ({ name, short = name }) => test(name) || test(short));
+		this.hasLabel[label[ROOT]] = false;
 		// Whether the stack that ends at each node has a match anywhere.
-		this.hasStack = new Uint8Array(profile.nodeCount);
-		for (let node = ROOT + 1; node < profile.nodeCount; node++)
-			this.hasStack[node] = this.hasStack[profile.parent[node]] || this.hasLabel[profile.label[node]];
+		this.hasStack = new Uint8Array(nodeCount);
+		for (let node = ROOT + 1; node < nodeCount; node++) {
+			if (this.hasLabel[label[node]]) {
+				this.hasStack.fill(true, node, end[node]);
+				node = end[node] - 1;
+			}
+		}
 	}
 
 	// Throws a SyntaxError for a bad expression.

@@ -1,39 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What the nodes weigh under the chosen measure, threads and range of time.
 
-// One quantity for each node: of the stacks that end there, and of all that pass through.
+// One quantity, kept for each count. The counts of a node and its descendants are consecutive, so
+// running sums give any node's total, and a new selection costs nothing for the nodes themselves.
 class Sums {
+	#running;
 	#byLabel;
 
 	constructor(profile) {
 		this.profile = profile;
-		this.self = new Float64Array(profile.nodeCount);
+		this.ofCount = new Float64Array(profile.counts.node.length);
 	}
 
 	complete() {
-		const { parent } = this.profile;
-		const total = this.total = this.self.slice();
+		const running = this.#running = new Float64Array(this.ofCount.length + 1);
 
-		for (let node = total.length - 1; node > ROOT; node--)
-			total[parent[node]] += total[node];
-		this.whole = total[ROOT];
+		for (let count = 0; count < this.ofCount.length; count++)
+			running[count + 1] = running[count] + this.ofCount[count];
+		this.whole = running.at(-1);
 	}
 
-	// `self` and `total` for each label.
+	// Of the stacks that end at a node.
+	self(node) {
+		const { firstCount } = this.profile;
+		return this.#running[firstCount[node + 1]] - this.#running[firstCount[node]];
+	}
+
+	// Of all that pass through it.
+	total(node) {
+		const { firstCount, end } = this.profile;
+		return this.#running[firstCount[end[node]]] - this.#running[firstCount[node]];
+	}
+
+	// The arrays `self` and `total`, with an entry for each label.
 	get byLabel() {
-		return this.#byLabel ??= this.#sumByLabel();
+		return this.#byLabel ??= { self: this.#selfByLabel(), total: this.#totalByLabel() };
 	}
 
-	#sumByLabel() {
-		const { label, labels, isOutermost } = this.profile;
-		const self = new Float64Array(labels.length), total = new Float64Array(labels.length);
+	#selfByLabel() {
+		const { label, labels, counts } = this.profile;
+		const sums = new Float64Array(labels.length);
 
-		for (let node = ROOT + 1; node < label.length; node++) {
-			self[label[node]] += this.self[node];
+		for (let count = 0; count < this.ofCount.length; count++)
+			sums[label[counts.node[count]]] += this.ofCount[count];
+		return sums;
+	}
+
+	#totalByLabel() {
+		const { label, labels, isOutermost, end } = this.profile;
+		const sums = new Float64Array(labels.length);
+
+		for (let node = ROOT + 1; node < label.length;) {
+			const total = this.total(node);
+
 			if (isOutermost[node])
-				total[label[node]] += this.total[node];
+				sums[label[node]] += total;
+			node = total ? node + 1 : end[node];
 		}
-		return { self, total };
+		return sums;
 	}
 }
 
@@ -71,16 +95,15 @@ class Side {
 		if (!this.has(count))
 			return;
 		const { counts, series } = this.profile;
-		const node = counts.node[count];
 		const isWait = series.isWait[counts.series[count]];
 
-		this.weight.self[node] += period;
-		this.samples.self[node] += samples;
+		this.weight.ofCount[count] += period;
+		this.samples.ofCount[count] += samples;
 		if (this.blocked && isWait)
-			this.blocked.self[node] += period;
+			this.blocked.ofCount[count] += period;
 		// Waits are measured, not sampled, so they bring no noise.
 		if (this.variance && !isWait)
-			this.variance.self[node] += period * period / samples;
+			this.variance.ofCount[count] += period * period / samples;
 	}
 }
 
@@ -108,16 +131,26 @@ class Selection {
 		return { now, base, strength: isNoise ? 0 : (now - base) / Math.max(now, base) };
 	}
 
+	// Whether any stack on either side passes through a node.
+	reaches(node) {
+		return this.now.weight.total(node) > 0 || this.base?.weight.total(node) > 0;
+	}
+
+	// The nodes at which the stacks of either side end.
+	endings() {
+		const { node } = this.profile.counts, nodes = [];
+
+		for (let count = 0; count < node.length; count++) {
+			if ((this.now.weight.ofCount[count] || this.base?.weight.ofCount[count]) && node[count] !== nodes.at(-1))
+				nodes.push(node[count]);
+		}
+		return nodes;
+	}
+
 	// A stack counts once, however many of its frames match.
 	matchedWeight(search) {
-		const { self } = this.shown.weight;
-		let sum = 0;
-
-		for (let node = ROOT + 1; node < self.length; node++) {
-			if (search.hasStack[node])
-				sum += self[node];
-		}
-		return sum;
+		const { node } = this.profile.counts;
+		return this.shown.weight.ofCount.reduce((sum, weight, count) => sum + weight * search.hasStack[node[count]], 0);
 	}
 
 	// For each slice of the whole time: its weight, and the parts that are waits and that match.

@@ -81,11 +81,12 @@ class FunctionTable {
 
 	#sortedLabels({ key }) {
 		const { now, base, profile } = this.selection;
+		const hasWeight = ({ weight: { byLabel } }, label) => byLabel.total[label] || byLabel.self[label];
 		const entries = [], order = this.#isReversed ? -1 : 1;
 
 		profile.labels.forEach(({ kind }, label) => {
 			if (isFrame({ kind }) && (this.search?.hasLabel[label] ?? true) &&
-			    (now.weight.byLabel.total[label] || base?.weight.byLabel.total[label]))
+			    (hasWeight(now, label) || (base && hasWeight(base, label))))
 				entries.push({ label, key: key(label) });
 		});
 		entries.sort((a, b) => order * ((a.key > b.key) - (a.key < b.key)));
