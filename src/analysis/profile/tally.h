@@ -5,6 +5,7 @@
 
 #include "analysis/profile/circumstances.h"
 #include "analysis/profile/timeline.h"
+#include "base/container/pair_table.h"
 
 // A node with this parent is a root, and its second number is not a frame but its circumstances.
 #define NO_NODE UINT32_MAX

@@ -8,8 +8,8 @@
 
 void timeline_deinit(struct timeline *timeline)
 {
-	pair_table_deinit(&timeline->keys);
-	vector_deinit(&timeline->weights);
+	vector_deinit(&timeline->entries);
+	vector_deinit(&timeline->latest);
 }
 
 static u64 slice_at(const struct timeline *timeline, u64 time)
@@ -33,29 +33,35 @@ u32 timeline_slice_count(const struct timeline *timeline)
 	return timeline->last_time ? slices_spanned(timeline) : 0;
 }
 
-u32 timeline_slice_of(const struct timeline *timeline, u32 entry)
+u32 timeline_slice_of(const struct timeline *timeline, const struct timeline_entry *entry)
 {
-	return timeline->keys.items[entry].second - (u32)slice_at(timeline, timeline->first_time);
+	return entry->slice - (u32)slice_at(timeline, timeline->first_time);
 }
 
 static void add_at(struct timeline *timeline, u32 subject, u64 time, struct weight weight)
 {
-	u32 entry = pair_table_add(&timeline->keys, subject, slice_at(timeline, time));
+	u32 slice = slice_at(timeline, time);
 
-	vector_extend_to(&timeline->weights, entry + 1);
-	weight_add(&timeline->weights.items[entry], weight);
+	vector_extend_to(&timeline->latest, subject + 1);
+	u32 *latest = &timeline->latest.items[subject];
+
+	if (*latest && timeline->entries.items[*latest - 1].slice == slice) {
+		weight_add(&timeline->entries.items[*latest - 1].weight, weight);
+	} else {
+		vector_push(&timeline->entries, (struct timeline_entry){ subject, slice, weight });
+		*latest = timeline->entries.count;
+	}
 }
 
 // The slices of `other` are no longer than those of `timeline`.
 static void add_entries(struct timeline *timeline, const struct timeline *other,
 			const u32 *subjects)
 {
-	for (u32 entry = 0; entry < other->keys.count; entry++) {
-		u32 subject = other->keys.items[entry].first;
+	vector_for_each(entry, &other->entries) {
 		u64 slice = slice_at(other, other->first_time) + timeline_slice_of(other, entry);
 
-		add_at(timeline, subjects ? subjects[subject] : subject,
-		       slice * timeline_slice_length(other), other->weights.items[entry]);
+		add_at(timeline, subjects ? subjects[entry->subject] : entry->subject,
+		       slice * timeline_slice_length(other), entry->weight);
 	}
 }
 

@@ -114,6 +114,20 @@ static u32 *put_in_preorder(struct stack_node *nodes, size_t count)
 	return numbers;
 }
 
+static void join_equal_moments(struct stack_tree *tree)
+{
+	struct stack_moment *moments = tree->moments.items;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < tree->moments.count; i++) {
+		if (kept && !compare_moments(&moments[kept - 1], &moments[i]))
+			weight_add(&moments[kept - 1].weight, moments[i].weight);
+		else
+			moments[kept++] = moments[i];
+	}
+	tree->moments.count = kept;
+}
+
 void stack_tree_order(struct stack_tree *tree)
 {
 	if (!tree->counts.count)
@@ -134,4 +148,5 @@ void stack_tree_order(struct stack_tree *tree)
 	vector_for_each(moment, &tree->moments)
 		moment->count = counts[moment->count];
 	vector_sort(&tree->moments, compare_moments);
+	join_equal_moments(tree);
 }

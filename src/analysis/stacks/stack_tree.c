@@ -241,17 +241,14 @@ static u32 add_ending(struct gatherer *gatherer, struct source *source, u32 endi
 	return count;
 }
 
-static void add_moments(struct stack_tree *tree, const struct timeline *endings,
+static void add_moments(struct stack_tree *tree, const struct timeline *timeline,
 			const u32 *count_of_ending)
 {
-	CLEANUP(timeline_deinit) struct timeline counts = { 0 };
-
-	timeline_merge(&counts, endings, count_of_ending);
-	for (u32 entry = 0; entry < counts.keys.count; entry++)
+	vector_for_each(entry, &timeline->entries)
 		vector_push(&tree->moments,
-			    (struct stack_moment){ counts.keys.items[entry].first,
-						   timeline_slice_of(&counts, entry),
-						   counts.weights.items[entry] });
+			    (struct stack_moment){ count_of_ending[entry->subject],
+						   timeline_slice_of(timeline, entry),
+						   entry->weight });
 }
 
 static void add_series(struct stack_tree *tree, const struct profile *profile)
