@@ -6,14 +6,15 @@
 #include "cmd/input_options.h"
 #include "view/export/export.h"
 
-enum format_id { TO_CTF, TO_FIREFOX, TO_JSON, TO_SQLITE, FORMATS };
+enum format_id { TO_CTF, TO_FIREFOX, TO_FOLDED, TO_JSON, TO_PPROF, TO_SQLITE, FORMATS };
 
 // What a format can do.
 enum {
 	TAKES_INLINES = 1 << 0,
 	TAKES_ALL_RECORDS = 1 << 1,
 	TAKES_WALL_CLOCK = 1 << 2,
-	IS_DIRECTORY = 1 << 3
+	TAKES_EVENT = 1 << 3,
+	IS_DIRECTORY = 1 << 4
 };
 
 static const struct format {
@@ -23,7 +24,9 @@ static const struct format {
 } formats[FORMATS] = {
 	[TO_CTF] = { "CTF", export_ctf, TAKES_ALL_RECORDS | TAKES_WALL_CLOCK | IS_DIRECTORY },
 	[TO_FIREFOX] = { "Firefox Profiler", export_firefox, TAKES_INLINES },
+	[TO_FOLDED] = { "folded", export_folded, TAKES_INLINES | TAKES_EVENT },
 	[TO_JSON] = { "JSON", export_json, 0 },
+	[TO_PPROF] = { "pprof", export_pprof, TAKES_INLINES | TAKES_EVENT },
 	[TO_SQLITE] = { "SQLite", export_sqlite, TAKES_INLINES },
 };
 
@@ -39,15 +42,22 @@ static const struct option_spec data_options[] = {
 		   "a Common Trace Format trace, for Babeltrace and Trace Compass"),
 	OPT_STRING(0, "to-firefox", paths[TO_FIREFOX], "file",
 		   "a profile for the Firefox Profiler"),
+	OPT_STRING(0, "to-folded", paths[TO_FOLDED], "file",
+		   "a line for each stack, for flamegraph.pl and speedscope"),
 	OPT_STRING(0, "to-json", paths[TO_JSON], "file",
 		   "perf's JSON: each sample with its callchain"),
+	OPT_STRING(0, "to-pprof", paths[TO_PPROF], "file",
+		   "a profile for pprof, Pyroscope and Parca"),
 	OPT_STRING(0, "to-sqlite", paths[TO_SQLITE], "file", "an SQLite database"),
 	OPT_STRING('i', "input", session.input, "file",
 		   "read this recording instead of perf.data; - is standard input"),
 	OPT_FLAG('f', "force", session.force,
 		 "replace the output file, and read a recording that belongs to another user"),
 	OPT_CHOICE(0, "inline", export.inlines,
-		   "show inlined functions and lines (default: in DWARF stacks only)"),
+		   "show inlined functions and lines (default: in DWARF stacks, and in pprof)"),
+	OPT_STRING('e', "event", export.event, "event", "folded, pprof: only this event"),
+	OPT_CALLBACK(0, "profile", export.time_kind, "on-cpu|off-cpu|wall", time_kind_parse,
+		     "folded, pprof: only time running, only time blocked, or the two added"),
 	OPT_FLAG(0, "all", export.has_all_records, "CTF: add the records of tasks and mappings"),
 	OPT_FLAG(0, "tod", export.uses_wall_clock, "CTF: give times by the wall clock"),
 	OPT_INCLUDE(session, analysis_options),
@@ -84,6 +94,8 @@ static struct error *check_request(struct data_settings *settings, const struct 
 		const char *name;
 	} options[] = {
 		{ export->inlines != CHOICE_UNSET, TAKES_INLINES, "--inline" },
+		{ export->event, TAKES_EVENT, "--event" },
+		{ export->time_kind, TAKES_EVENT, "--profile" },
 		{ export->has_all_records, TAKES_ALL_RECORDS, "--all" },
 		{ export->uses_wall_clock, TAKES_WALL_CLOCK, "--tod" },
 	};
