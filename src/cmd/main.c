@@ -90,15 +90,17 @@ static struct error *run_command(struct invocation *invocation,
 				 const struct main_settings *settings)
 {
 	struct arguments *arguments = &invocation->arguments;
+	const struct command *command;
 
-	TRY(find_command(arguments->words[0], &invocation->command));
+	TRY(find_command(arguments->words[0], &command));
 	if (settings->cache_root)
 		setenv(CACHE_ROOT_VARIABLE, settings->cache_root, true);
 	arguments->words++;
 	arguments->count--;
-	output_init(&invocation->output,
-		    (invocation->command->pages || settings->paginate) && !settings->no_pager);
-	return invocation->command->run(invocation);
+	invocation->pages = settings->no_pager ? CHOICE_NO :
+			    settings->paginate ? CHOICE_YES :
+						 CHOICE_UNSET;
+	return invocation_run(invocation, command);
 }
 
 static struct error *dispatch(struct invocation *invocation)

@@ -15,7 +15,12 @@ void output_init(struct output *output, bool may_page)
 {
 	*output = (struct output){ .fd = STDOUT_FILENO, .is_terminal = isatty(STDOUT_FILENO) };
 	output->is_file = !output->is_terminal && lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
-	output->wants_pager = may_page && output->is_terminal;
+	output_allow_pager(output, may_page);
+}
+
+void output_allow_pager(struct output *output, bool may_page)
+{
+	output->wants_pager = may_page && output->is_terminal && !output->has_written;
 }
 
 static struct error *start_pager(struct output *output)

@@ -21,6 +21,8 @@ struct output {
 };
 
 void output_init(struct output *output, bool may_page);
+// Has no effect once something has been written.
+void output_allow_pager(struct output *output, bool may_page);
 struct error *output_flush(struct output *output) MUST_CHECK;
 // Flushes, then writes `data` without copying it.
 struct error *output_write(struct output *output, const void *data, size_t size) MUST_CHECK;

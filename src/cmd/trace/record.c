@@ -2,13 +2,10 @@
 #include "cmd/trace/record.h"
 
 #include "capture/trace/sources.h"
+#include "cmd/subcommand.h"
 #include "cmd/trace/options.h"
 
-struct word_list {
-	VECTOR_OF(char *);
-};
-
-static void add_events(struct word_list *words, const struct traced_kinds *kinds)
+static void add_events(struct string_list *words, const struct traced_kinds *kinds)
 {
 	const struct {
 		bool applies;
@@ -32,7 +29,7 @@ static void add_events(struct word_list *words, const struct traced_kinds *kinds
 
 struct error *trace_record(struct invocation *invocation, struct arguments before)
 {
-	AUTO_VECTOR struct word_list words = { 0 };
+	AUTO_VECTOR struct string_list words = { 0 };
 	struct traced_kinds kinds = { 0 };
 	enum options_request request;
 	struct error *error = options_parse(traced_kind_specs, &kinds, true, &before, &request);
@@ -45,9 +42,5 @@ struct error *trace_record(struct invocation *invocation, struct arguments befor
 				"only -F and --no-syscalls can come before 'record'; record's own options follow it"));
 	}
 	add_events(&words, &kinds);
-	for (int i = 0; i <= invocation->arguments.count; i++)
-		vector_push(&words, invocation->arguments.words[i]);
-	invocation->arguments = (struct arguments){ words.items, words.count - 1 };
-	invocation->command = &record_command;
-	return record_command.run(invocation);
+	return invocation_delegate(invocation, &record_command, &words);
 }
