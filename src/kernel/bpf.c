@@ -22,12 +22,15 @@
 	each(bpf_obj_get_info_by_fd) \
 	each(bpf_object__close) \
 	each(bpf_object__find_map_by_name) \
+	each(bpf_object__find_program_by_name) \
 	each(bpf_object__load) \
 	each(bpf_object__next_program) \
 	each(bpf_object__open_mem) \
 	each(bpf_program__attach) \
+	each(bpf_program__autoload) \
 	each(bpf_program__fd) \
 	each(bpf_program__section_name) \
+	each(bpf_program__set_autoload) \
 	each(libbpf_set_print)
 // clang-format on
 
@@ -41,9 +44,14 @@ struct bpf_unit {
 	VECTOR(struct bpf_link *) links;
 };
 
-#define for_each_program(program, unit)          \
-	for (struct bpf_program *program = NULL; \
-	     (program = (unit)->lib.bpf_object__next_program((unit)->object, program));)
+// Takes NULL for the first. Passes over those that were omitted.
+static struct bpf_program *next_program(const struct bpf_unit *unit, struct bpf_program *program)
+{
+	do
+		program = unit->lib.bpf_object__next_program(unit->object, program);
+	while (program && !unit->lib.bpf_program__autoload(program));
+	return program;
+}
 
 struct error *bpf_unit_open(const char *name, struct bytes image, bool is_verbose,
 			    struct bpf_unit **opened)
@@ -92,6 +100,12 @@ struct error *bpf_unit_resize_map(struct bpf_unit *unit, const char *map, u32 en
 	return map_failure(unit->lib.bpf_map__set_max_entries(find_map(unit, map), entries), map);
 }
 
+void bpf_unit_omit_program(struct bpf_unit *unit, const char *function)
+{
+	unit->lib.bpf_program__set_autoload(
+		unit->lib.bpf_object__find_program_by_name(unit->object, function), false);
+}
+
 struct error *bpf_unit_load(struct bpf_unit *unit)
 {
 	int code = -unit->lib.bpf_object__load(unit->object);
@@ -105,8 +119,7 @@ struct error *bpf_unit_load(struct bpf_unit *unit)
 
 struct error *bpf_unit_attach(struct bpf_unit *unit)
 {
-	for_each_program(program, unit)
-	{
+	for (struct bpf_program *program = NULL; (program = next_program(unit, program));) {
 		struct bpf_link *link = unit->lib.bpf_program__attach(program);
 
 		if (!link)
@@ -152,8 +165,7 @@ u64 bpf_unit_missed_runs(const struct bpf_unit *unit)
 {
 	u64 missed = 0;
 
-	for_each_program(program, unit)
-	{
+	for (struct bpf_program *program = NULL; (program = next_program(unit, program));) {
 		struct bpf_prog_info info = { 0 };
 		u32 size = sizeof(info);
 

@@ -15,10 +15,11 @@ struct error *bpf_unit_open(const char *name, struct bytes image, bool is_verbos
 // Takes NULL too.
 void bpf_unit_close(struct bpf_unit *unit);
 
-// These two come before loading. The constants are the whole of the object's .rodata.
+// These three come before loading. The constants are the whole of the object's .rodata.
 struct error *bpf_unit_set_constants(struct bpf_unit *unit, const void *data, size_t size)
 	MUST_CHECK;
 struct error *bpf_unit_resize_map(struct bpf_unit *unit, const char *map, u32 entries) MUST_CHECK;
+void bpf_unit_omit_program(struct bpf_unit *unit, const char *function);
 
 struct error *bpf_unit_load(struct bpf_unit *unit) MUST_CHECK;
 // Attaches each program where its section's name says, in the object's order.

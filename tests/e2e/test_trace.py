@@ -68,10 +68,12 @@ def test_threads_are_named_only_if_there_can_be_several(traced):
 
 
 def test_full_times_and_samples(traced):
-    entry, exit_, line = trace("-T", "--print-sample", "-e", "getppid", traced,
-                               "getppid").splitlines()
-    assert re.fullmatch(r".* entries +[\d.]+ traced (\d+)/\1 \[\d+\]", entry) and "exits" in exit_
-    assert calls(line)[0].time == entry.split()[2] != "0.000"
+    *_, sample, line = trace("-T", "--print-sample", "-e", "getppid", traced,
+                             "getppid").splitlines()
+    assert re.fullmatch(r".* exits +[\d.]+ traced (\d+)/\1 \[\d+\]", sample)
+    [call] = calls(line)
+    assert float(call.time) + float(call.duration) == pytest.approx(float(sample.split()[2]),
+                                                                    abs=0.002)
 
 
 def test_string_size_bounds_buffers():
@@ -115,8 +117,8 @@ def test_an_interrupted_call_is_continued_and_restarted(traced, mode):
     assert first.result is None and continuation.continued and continuation.time == first.time
     assert "ERESTARTSYS" in continuation.result and own[-1].result == "2"
     assert mode or '"hi"' in own[-1].arguments
-    starts = [float(call.time) for call in lines if not call.continued]
-    assert starts == sorted(starts)
+    ends = [float(call.time) + float(call.duration) for call in lines if call.duration]
+    assert all(earlier < later + 0.003 for earlier, later in zip(ends, ends[1:]))
 
 
 @with_and_without_bpf
@@ -341,8 +343,13 @@ def test_every_event_is_shown_or_counted_as_lost(traced, mode):
             warning = tracer.communicate(timeout=60)[1]
     lost = int(re.search(r"lost (\d+) of \d+ events", warning)[1])
     shown = int(re.search(r"(\d+) events, ", Path("live.txt").read_text())[1])
-    # Without BPF, the count is of a few calls more, which tell of descriptors.
-    assert lost > 30000 and 0 <= lost + shown - 40000 <= (4 if mode else 0)
+    assert lost > 15000
+    if mode:
+        # A few more calls are sampled than are shown, to follow descriptors.
+        assert 0 <= lost + shown - 40000 <= 4
+    else:
+        # A call is one sample, or two if its task was switched out in it.
+        assert 0 <= lost + shown // 2 - 20000 <= 1000
 
 
 def test_the_workloads_status_is_ours():

@@ -75,44 +75,50 @@ static void add_to_summary(struct trace_summary *summary, const struct traced_ca
 }
 
 static void open_call(struct pairing *pairing, struct traced_thread *thread,
-		      const struct call_half *half)
+		      const struct call_sample *sample)
 {
-	const struct task *task = half->sighting->item->task;
+	const struct task *task = sample->sighting->item->task;
 	struct traced_call *call = &thread->call;
-	s32 number = half->header.number;
+	s32 number = sample->record.number;
 
 	abandon(pairing, thread);
 	*call = (struct traced_call){ .pid = task->pid,
 				      .tid = task->tid,
 				      .comm = task->comm,
-				      .abi = half->abi,
+				      .abi = sample->abi,
 				      .number = number,
-				      .event.call = syscall_find(half->abi, number) };
+				      .event.call = syscall_find(sample->abi, number) };
 	if (traced_call_has_trait(call, SYSCALL_RESTARTS))
 		call->resumed = thread->suspended;
 	if (pairing->settings.follows_descriptors)
 		call->descriptors = &thread->process->descriptors;
-	thread->is_wanted = !half->is_plain || call->resumed ||
-			    syscall_selection_has(pairing->settings.selection, half->abi, number);
-	thread->serial = half->header.serial;
+	thread->is_wanted = !sample->is_plain || call->resumed ||
+			    syscall_selection_has(pairing->settings.selection, sample->abi, number);
+	thread->serial = sample->record.serial;
 	thread->suspended = NULL;
 	thread->is_in_call = true;
 	thread->is_interrupted = false;
 }
 
-void pairing_enter(struct pairing *pairing, struct traced_thread *thread,
-		   const struct call_half *entry)
+static struct bytes keep_bytes(struct text *storage, struct bytes bytes)
+{
+	storage->size = 0;
+	text_append(storage, bytes.data, bytes.size);
+	return (struct bytes){ (const u8 *)storage->data, storage->size };
+}
+
+static void take_entry(struct pairing *pairing, struct traced_thread *thread,
+		       const struct call_sample *entry)
 {
 	struct traced_call *call = &thread->call;
-	struct text *pieces = &thread->entry_pieces;
 
 	open_call(pairing, thread, entry);
 	call->has_entry = true;
-	call->entry_time = entry->sighting->sample.time;
-	memcpy(call->event.registers, entry->registers, sizeof(entry->registers));
-	pieces->size = 0;
-	text_append(pieces, entry->pieces.data, entry->pieces.size);
-	call->entry_pieces = (struct bytes){ (const u8 *)pieces->data, pieces->size };
+	call->entry_time = entry->record.entry_time;
+	memcpy(call->event.registers, entry->record.registers, sizeof(call->event.registers));
+	call->entry_pieces = entry->record.flags & CALL_HAS_EXIT ?
+				     entry->entry_pieces :
+				     keep_bytes(&thread->entry_pieces, entry->entry_pieces);
 	if (traced_call_has_trait(call, SYSCALL_EXECS))
 		thread->process->execing_tid = thread->tid;
 	if (!thread->is_wanted)
@@ -127,15 +133,15 @@ void pairing_enter(struct pairing *pairing, struct traced_thread *thread,
 }
 
 // An exec may change the ABI, and with it its own number.
-static bool is_ended_by(const struct traced_thread *thread, const struct call_half *exit)
+static bool is_ended_by(const struct traced_thread *thread, const struct call_sample *exit)
 {
 	const struct traced_call *call = &thread->call;
-	s32 number = exit->header.number;
+	s32 number = exit->record.number;
 
 	if (!thread->is_in_call)
 		return false;
 	if (!exit->is_plain)
-		return thread->serial == exit->header.serial;
+		return thread->serial == exit->record.serial;
 	return number == call->number || traced_call_has_trait(call, SYSCALL_EXECS) ||
 	       (number == NUMBER_AFTER_SIGRETURN &&
 		traced_call_has_trait(call, SYSCALL_SIGRETURNS));
@@ -144,12 +150,13 @@ static bool is_ended_by(const struct traced_thread *thread, const struct call_ha
 // A thread that execs returns with the id of its process. Returns the thread that it was.
 static struct traced_thread *find_execing_sibling(const struct pairing *pairing,
 						  const struct traced_thread *thread,
-						  const struct call_half *exit)
+						  const struct call_sample *exit)
 {
 	const struct traced_process *process = thread->process;
 	struct traced_thread *sibling = thread_table_find(&pairing->threads, process->execing_tid);
 
-	if (thread->tid != process->pid || exit->result || !sibling || sibling->process != process)
+	if (thread->tid != process->pid || exit->record.result || !sibling ||
+	    sibling->process != process)
 		return NULL;
 	return traced_call_has_trait(&sibling->call, SYSCALL_EXECS) && is_ended_by(sibling, exit) ?
 		       sibling :
@@ -157,7 +164,7 @@ static struct traced_thread *find_execing_sibling(const struct pairing *pairing,
 }
 
 static void finish_call(struct pairing *pairing, struct traced_thread *thread,
-			const struct call_half *exit)
+			const struct call_sample *exit)
 {
 	const struct pairing_settings *settings = &pairing->settings;
 	const struct task *task = exit->sighting->item->task;
@@ -166,15 +173,15 @@ static void finish_call(struct pairing *pairing, struct traced_thread *thread,
 	call->tid = task->tid;
 	call->comm = task->comm;
 	call->event.has_result = true;
-	call->event.result = exit->result;
+	call->event.result = exit->record.result;
 	call->exit_time = exit->sighting->sample.time;
-	call->exit_pieces = exit->pieces;
-	call->has_late_inputs = exit->header.flags & CALL_HAS_LATE_INPUTS;
+	call->exit_pieces = exit->exit_pieces;
+	call->has_late_inputs = exit->record.flags & CALL_HAS_LATE_INPUTS;
 	if (thread->is_wanted) {
 		count_event(pairing, thread, call->exit_time);
 		if (settings->summary && call->has_entry)
 			add_to_summary(settings->summary, call);
-		if (exit->result == -ERESTART_RESTARTBLOCK)
+		if (exit->record.result == -ERESTART_RESTARTBLOCK)
 			thread->suspended = call->resumed ?: call->event.call;
 	}
 	conclude(pairing, thread, exit->sighting);
@@ -194,33 +201,31 @@ static void withdraw_launch(struct pairing *pairing, struct traced_thread *threa
 	pairing->start_time = 0;
 }
 
-static void open_without_entry(struct pairing *pairing, struct traced_thread *thread,
-			       const struct call_half *exit)
-{
-	open_call(pairing, thread, exit);
-	if (exit->header.flags & CALL_IS_UNSUMMED) {
-		thread->call.has_entry = true;
-		thread->call.entry_time = exit->sighting->sample.time - exit->duration;
-		count_event(pairing, thread, thread->call.entry_time);
-	}
-}
-
-void pairing_exit(struct pairing *pairing, struct traced_thread *thread,
-		  const struct call_half *exit)
+static void take_exit(struct pairing *pairing, struct traced_thread *thread,
+		      const struct call_sample *exit)
 {
 	struct traced_thread *sibling;
 
-	if (exit->header.flags & CALL_LAUNCHES && exit->result) {
+	if (exit->record.flags & CALL_LAUNCHES && exit->record.result) {
 		withdraw_launch(pairing, thread);
 	} else if (is_ended_by(thread, exit)) {
 		finish_call(pairing, thread, exit);
 	} else if ((sibling = find_execing_sibling(pairing, thread, exit))) {
 		finish_call(pairing, sibling, exit);
 		pairing_end_thread(pairing, sibling);
-	} else if (exit->header.number != NUMBER_AFTER_SIGRETURN) {
-		open_without_entry(pairing, thread, exit);
+	} else if (exit->record.number != NUMBER_AFTER_SIGRETURN) {
+		open_call(pairing, thread, exit);
 		finish_call(pairing, thread, exit);
 	}
+}
+
+void pairing_take(struct pairing *pairing, struct traced_thread *thread,
+		  const struct call_sample *sample)
+{
+	if (sample->record.flags & CALL_HAS_ENTRY)
+		take_entry(pairing, thread, sample);
+	if (sample->record.flags & CALL_HAS_EXIT)
+		take_exit(pairing, thread, sample);
 }
 
 void pairing_end_thread(struct pairing *pairing, struct traced_thread *thread)

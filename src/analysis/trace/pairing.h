@@ -13,17 +13,15 @@ struct sighting {
 	struct sample sample;
 };
 
-// An entry or an exit, from either the BPF program or a plain tracepoint.
-struct call_half {
+// A call's entry, its exit or both, from either the BPF program or a plain tracepoint.
+struct call_sample {
 	const struct sighting *sighting;
 	enum syscall_abi abi;
-	// The serial and the flags are zero in a half from a plain tracepoint.
-	struct call_header header;
+	// A plain tracepoint gives no serial and no pieces.
 	bool is_plain;
-	u64 registers[SYSCALL_REGISTERS];
-	s64 result;
-	u64 duration;
-	struct bytes pieces;
+	struct call_record record;
+	struct bytes entry_pieces;
+	struct bytes exit_pieces;
 };
 
 enum call_part {
@@ -60,10 +58,8 @@ struct pairing {
 	u64 start_time;
 };
 
-void pairing_enter(struct pairing *pairing, struct traced_thread *thread,
-		   const struct call_half *entry);
-void pairing_exit(struct pairing *pairing, struct traced_thread *thread,
-		  const struct call_half *exit);
+void pairing_take(struct pairing *pairing, struct traced_thread *thread,
+		  const struct call_sample *sample);
 // Ends its call, if it is in one, and forgets it.
 void pairing_end_thread(struct pairing *pairing, struct traced_thread *thread);
 // Call this before reporting anything else, so that reports stay in order of time.

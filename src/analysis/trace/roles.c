@@ -58,60 +58,55 @@ struct error *event_role_init(struct event_role *role, const struct recorded_eve
 	return NULL;
 }
 
-static bool read_program_half(const struct event_role *role, struct bytes raw,
-			      struct call_half *half)
+static bool read_from_program(const struct event_role *role, struct bytes raw,
+			      struct call_sample *sample)
 {
-	size_t size =
-		role->kind == ROLE_ENTRY ? sizeof(struct call_entry) : sizeof(struct call_exit);
 	struct cursor body = cursor_over(raw.data, raw.size, false);
-	const u8 *start = cursor_take(&body, size);
-	struct call_exit exit;
+	const u8 *record = cursor_take(&body, sizeof(sample->record));
 
-	if (!start)
+	if (!record)
 		return false;
-	memcpy(&half->header, start, sizeof(half->header));
-	if (role->kind == ROLE_ENTRY) {
-		memcpy(half->registers, start + offsetof(struct call_entry, registers),
-		       sizeof(half->registers));
-	} else {
-		memcpy(&exit, start, sizeof(exit));
-		half->result = exit.result;
-		half->duration = exit.duration;
-	}
-	half->abi = arch_abi(role->arch, half->header.flags & CALL_IS_COMPAT);
-	half->pieces = (struct bytes){ body.position, cursor_remaining(&body) };
-	return true;
+	memcpy(&sample->record, record, sizeof(sample->record));
+	sample->abi = arch_abi(role->arch, sample->record.flags & CALL_IS_COMPAT);
+	sample->entry_pieces.size = sample->record.entry_pieces_size;
+	sample->entry_pieces.data = cursor_take(&body, sample->entry_pieces.size);
+	sample->exit_pieces = (struct bytes){ body.position, cursor_remaining(&body) };
+	return !body.overrun;
 }
 
-static bool read_plain_half(const struct event_role *role, struct bytes raw, bool is_32_bit,
-			    struct call_half *half)
+static bool read_from_tracepoint(const struct event_role *role, struct bytes raw, bool is_32_bit,
+				 struct call_sample *sample)
 {
 	struct field_value number = tracepoint_read_field(role->tracepoint, role->number, raw);
 	struct field_value values = tracepoint_read_field(role->tracepoint, role->value, raw);
+	struct call_record *record = &sample->record;
 
-	half->is_plain = true;
-	half->abi = arch_abi(role->arch, is_32_bit);
-	half->header.number = field_value_element(&number, 0);
+	sample->is_plain = true;
+	sample->abi = arch_abi(role->arch, is_32_bit);
+	record->number = field_value_element(&number, 0);
 	if (role->kind == ROLE_EXIT) {
-		half->result = field_value_element(&values, 0);
-		if (is_32_bit && syscall_error((s32)half->result))
-			half->result = (s32)half->result;
+		record->flags = CALL_HAS_EXIT;
+		record->result = field_value_element(&values, 0);
+		if (is_32_bit && syscall_error((s32)record->result))
+			record->result = (s32)record->result;
 		return field_value_length(&values);
 	}
+	record->flags = CALL_HAS_ENTRY;
+	record->entry_time = sample->sighting->sample.time;
 	for (size_t i = 0; i < SYSCALL_REGISTERS; i++)
-		half->registers[i] =
+		record->registers[i] =
 			field_value_element(&values, i) & (is_32_bit ? UINT32_MAX : UINT64_MAX);
 	return field_value_length(&values) >= SYSCALL_REGISTERS;
 }
 
 struct error *event_role_read_call(const struct event_role *role, const struct sighting *sighting,
-				   bool is_32_bit, struct call_half *half)
+				   bool is_32_bit, struct call_sample *sample)
 {
 	struct bytes raw = sighting->sample.raw;
 
-	*half = (struct call_half){ .sighting = sighting };
-	if (role->tracepoint ? read_plain_half(role, raw, is_32_bit, half) :
-			       read_program_half(role, raw, half))
+	*sample = (struct call_sample){ .sighting = sighting };
+	if (role->tracepoint ? read_from_tracepoint(role, raw, is_32_bit, sample) :
+			       read_from_program(role, raw, sample))
 		return NULL;
 	return record_damage(&sighting->item->record, "a system call's data is missing or short");
 }

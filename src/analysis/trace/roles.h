@@ -35,5 +35,5 @@ static inline bool event_role_is_call(const struct event_role *role)
 
 // `is_32_bit` is about the process, and is used only if the sample does not tell.
 struct error *event_role_read_call(const struct event_role *role, const struct sighting *sighting,
-				   bool is_32_bit, struct call_half *half) MUST_CHECK;
+				   bool is_32_bit, struct call_sample *sample) MUST_CHECK;
 u64 event_role_read_run_time(const struct event_role *role, const struct sighting *sighting);

@@ -79,7 +79,7 @@ static struct error *take_call(struct tracer *tracer, const struct event_role *r
 			       const struct sighting *sighting)
 {
 	const struct task *task = sighting->item->task;
-	struct call_half half;
+	struct call_sample sample;
 
 	// A task outside the tracer's pid namespace has no id to be told apart by.
 	if (task->tid <= 0)
@@ -87,13 +87,10 @@ static struct error *take_call(struct tracer *tracer, const struct event_role *r
 	struct traced_thread *thread =
 		thread_table_get(&tracer->pairing.threads, task->pid, task->tid);
 
-	TRY(event_role_read_call(role, sighting, thread->process->is_32_bit, &half));
+	TRY(event_role_read_call(role, sighting, thread->process->is_32_bit, &sample));
 	if (tracer->listener.call_sample)
 		tracer->listener.call_sample(tracer->listener.context, sighting);
-	if (role->kind == ROLE_ENTRY)
-		pairing_enter(&tracer->pairing, thread, &half);
-	else
-		pairing_exit(&tracer->pairing, thread, &half);
+	pairing_take(&tracer->pairing, thread, &sample);
 	return NULL;
 }
 

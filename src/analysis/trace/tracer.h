@@ -13,7 +13,7 @@ struct trace_listener {
 	void (*fault)(void *context, const struct sighting *fault, bool is_major);
 	void (*event)(void *context, const struct sighting *event);
 	void (*loss)(void *context, u64 count);
-	// For each entry and exit, before it is paired.
+	// For each sample of a call, before it is paired.
 	void (*call_sample)(void *context, const struct sighting *sample);
 };
 

@@ -15,14 +15,23 @@ static struct call_rule rule_for(const struct syscall_selection *selection, enum
 	const struct syscall *call = syscall_find(abi, number);
 	struct call_rule rule = { .is_selected = syscall_selection_has(selection, abi, number) };
 
-	if (call) {
-		rule.plan = call->plan;
-		rule.execs = call->traits & SYSCALL_EXECS;
-		rule.restarts = call->traits & SYSCALL_RESTARTS;
-		rule.multiplexes = call->traits & SYSCALL_MULTIPLEXES;
-		rule.never_returns = call->traits & SYSCALL_NEVER_RETURNS;
-	}
+	if (!call)
+		return rule;
+	rule.plan = call->plan;
+	rule.execs = call->traits & SYSCALL_EXECS;
+	rule.restarts = call->traits & SYSCALL_RESTARTS;
+	rule.multiplexes = call->traits & SYSCALL_MULTIPLEXES;
+	rule.never_returns = call->traits & SYSCALL_NEVER_RETURNS;
+	rule.is_urgent = call->traits & (SYSCALL_EXECS | SYSCALL_FORKS | SYSCALL_NEVER_RETURNS);
+	for (u32 i = 0; i < SYSCALL_MAX_COPIES && call->plan.copies[i].method; i++)
+		rule.due_copies[call->plan.copies[i].time] |= BIT(i);
 	return rule;
+}
+
+// Other events may come from within a call, and are to be shown after its beginning.
+static bool holds_entries(const struct trace_settings *settings)
+{
+	return !settings->needs_only_sums && !settings->capture.events.count;
 }
 
 static struct error *set_constants(struct bpf_unit *program, const struct trace_settings *settings,
@@ -39,6 +48,7 @@ static struct error *set_constants(struct bpf_unit *program, const struct trace_
 	constants->checks_cgroup = settings->cgroup;
 	constants->captures = settings->needs_arguments;
 	constants->sums = settings->needs_only_sums;
+	constants->holds_entries = holds_entries(settings);
 	for (u32 is_compat = 0; is_compat < ARRAY_SIZE(constants->rules); is_compat++) {
 		for (u32 number = 0; number <= SYSCALL_NUMBERS; number++)
 			constants->rules[is_compat][number] =
@@ -86,6 +96,8 @@ static struct error *start(struct bpf_unit *program, const struct trace_settings
 	TRY(bpf_unit_resize_map(program, "listings",
 				TRACER_AND_WORKLOAD + settings->excluded.count +
 					target->cpus.count + target->threads.count));
+	if (!holds_entries(settings))
+		bpf_unit_omit_program(program, "perch_switch");
 	TRY(bpf_unit_load(program));
 	TRY(fill_listings(program, settings, target));
 	if (settings->cgroup)

@@ -137,6 +137,8 @@ struct error *trace_sources_prepare(struct trace_sources *sources, struct trace_
 		confine(*event, settings);
 	capture->sampling.separate_tracking = capture->sampling.always_identify = true;
 	capture->sampling.obeys_sample_limits = true;
+	// The clock that the BPF program reads.
+	capture->switches.clock = (struct clock_choice){ true, CLOCK_MONOTONIC };
 	TRY(recorder_settings_configure(capture));
 	choose_tracking(capture);
 	if (!capture->ring_pages && !(sources->program && settings->needs_only_sums))

@@ -18,6 +18,10 @@ struct call_rule {
 	bool restarts;
 	bool multiplexes;
 	bool never_returns;
+	// Others may act on the call before it returns, so its entry is never held back.
+	bool is_urgent;
+	// For each enum copy_time, a bit for each of the plan's copies that is made then.
+	u8 due_copies[COPY_ON_FAILURE + 1];
 };
 
 // Fixed before the program is loaded, so that the verifier cuts out whatever is not needed.
@@ -34,6 +38,8 @@ struct program_settings {
 	bool captures;
 	// Add calls to the tallies instead of sending them.
 	bool sums;
+	// Hold an entry back for as long as its task keeps the CPU, to send it with its exit.
+	bool holds_entries;
 	// For the machine's own ABI, then its 32-bit one. The last of each is for unknown numbers.
 	struct call_rule rules[2][SYSCALL_NUMBERS + 1];
 };
@@ -53,34 +59,30 @@ struct listing {
 	u32 id;
 };
 
-// From the program: a sample's raw data is an entry or an exit, then pieces.
+// From the program: a sample's raw data is a struct call_record, then pieces.
 
 enum call_flag {
 	CALL_IS_COMPAT = 1 << 0,
+	// Either or both. The time of an exit is that of the sample.
+	CALL_HAS_ENTRY = 1 << 1,
+	CALL_HAS_EXIT = 1 << 2,
 	// The workload's search along PATH. Only the exec that succeeds is its own.
-	CALL_LAUNCHES = 1 << 1,
+	CALL_LAUNCHES = 1 << 3,
 	// The exit brings inputs that could not be read at the entry.
-	CALL_HAS_LATE_INPUTS = 1 << 2,
-	// The tallies had no room for the call, which comes as an exit with a duration.
-	CALL_IS_UNSUMMED = 1 << 3,
+	CALL_HAS_LATE_INPUTS = 1 << 4,
 };
 
-struct call_header {
+struct call_record {
 	// Numbers a thread's calls from 1. It is zero in an exit whose entry was not seen.
 	u64 serial;
 	s32 number;
-	u32 flags;
-};
-
-struct call_entry {
-	struct call_header header;
-	u64 registers[SYSCALL_REGISTERS];
-};
-
-struct call_exit {
-	struct call_header header;
+	u16 flags;
+	// So many bytes of the pieces were taken at the entry.
+	u16 entry_pieces_size;
+	// On CLOCK_MONOTONIC.
+	u64 entry_time;
 	s64 result;
-	u64 duration;
+	u64 registers[SYSCALL_REGISTERS];
 };
 
 enum piece_kind {

@@ -199,7 +199,7 @@ const struct option_spec trace_option_specs[] = {
 	OPT_FLAG(0, "libtraceevent_print", style.uses_print_formats,
 		 "print tracepoints by their own formats, as script does"),
 	OPT_FLAG(0, "print-sample", style.shows_call_samples,
-		 "add a line for the sample of each entry and exit"),
+		 "add a line for each sample that a call came in"),
 	OPT_FLAG('v', "verbose", style.is_verbose,
 		 "show arguments that are zero, and why the kernel refuses the BPF program"),
 

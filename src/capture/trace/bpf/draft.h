@@ -10,18 +10,27 @@
 #define LONGEST_COMPONENT 256
 #define PIECE_ROOM (sizeof(struct piece_header) + SYSCALL_MAX_LIMIT + LONGEST_COMPONENT + 16)
 
+// The start of a dentry or a mount is read in one go, which costs little more than one member.
+#define STRUCT_COPY_SIZE 512
+
 // How far the naming of a descriptor has come.
 struct path_walk {
 	struct dentry *dentry;
 	struct mount *mount;
-	struct dentry *mount_root;
 	struct dentry *task_root;
 	struct vfsmount *task_root_mount;
 	u64 size;
+	u8 dentry_copy[STRUCT_COPY_SIZE];
+	u8 mount_copy[STRUCT_COPY_SIZE];
 };
 
 struct draft {
-	u64 registers[SYSCALL_REGISTERS];
+	// The kernel's id of the thread whose entry is held here, or zero.
+	u32 holder;
+	// An exit is being added to it.
+	bool is_taken;
+
+	// Bounds what is copied of the call's output.
 	s64 result;
 	u64 word_size;
 	// The kind that pieces of memory are given.
@@ -32,8 +41,7 @@ struct draft {
 
 	u64 size;
 	union {
-		struct call_entry entry;
-		struct call_exit exit;
+		struct call_record call;
 		u8 bytes[DRAFT_LIMIT + PIECE_ROOM];
 	};
 };

@@ -122,7 +122,7 @@ VERIFIED_ONCE int copy_msghdr(struct draft *draft, u64 header, u64 limit)
 
 static __always_inline u64 draft_register(const struct draft *draft, u64 index)
 {
-	return draft->registers[at_most(index, SYSCALL_REGISTERS - 1)];
+	return draft->call.registers[at_most(index, SYSCALL_REGISTERS - 1)];
 }
 
 // `address` is normally what the copy's register holds.

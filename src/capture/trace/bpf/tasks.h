@@ -10,9 +10,8 @@ enum call_phase { PHASE_OUTSIDE, PHASE_IN_SKIPPED_CALL, PHASE_IN_SELECTED_CALL }
 
 // A task is followed for as long as it has one of these, which the kernel frees with the task.
 struct followed_task {
-	// Of the latest call that was selected.
-	struct call_entry call;
-	u64 start_time;
+	// The entry of the latest call that was selected.
+	struct call_record call;
 	// The copies that met unreadable memory at its entry, one bit each.
 	u32 faulted_copies;
 	u8 phase;
