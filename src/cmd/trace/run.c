@@ -226,8 +226,9 @@ static void warn_of_losses(const struct trace_run *run, struct program_misses mi
 	const struct anomalies *anomalies = &run->session->anomalies;
 	u64 lost = MAX(anomalies->lost_records, anomalies->lost_samples) +
 		   anomalies->dropped_samples + misses.runs;
-	u64 total =
-		lost + MAX(run->session->sample_count, trace_summary_events(&run->tracer.summary));
+	bool is_summed = run->sources.program && run->options->trace.needs_only_sums;
+	u64 total = lost + (is_summed ? trace_summary_events(&run->tracer.summary) :
+					run->session->sample_count);
 
 	if (lost && !has_shown_enough(run))
 		warning_report(

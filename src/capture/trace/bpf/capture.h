@@ -26,10 +26,8 @@ static __always_inline struct syscall_copy copy_at(const struct call_record *cal
 }
 
 // Makes the plan's `index`th copy. Returns whether it met unreadable memory.
-VERIFIED_ONCE int make_copy(struct draft *draft, u64 index)
+static __always_inline bool make_copy(struct draft *draft, u64 index)
 {
-	if (!draft)
-		return false;
 	struct syscall_copy copy = copy_at(&draft->call, index);
 
 	draft->has_faulted = false;
@@ -42,9 +40,9 @@ VERIFIED_ONCE int make_copies(struct draft *draft, u32 copies)
 {
 	u32 faulted = 0;
 
-	for (u32 i = 0; i < SYSCALL_MAX_COPIES && copies >> i; i++) {
+	for (u32 i = 0; draft && i < SYSCALL_MAX_COPIES && copies >> i; i++) {
 		if (copies >> i & 1)
-			faulted |= (make_copy(draft, i) & 1) << i;
+			faulted |= make_copy(draft, i) << i;
 	}
 	return faulted;
 }
@@ -73,15 +71,23 @@ VERIFIED_ONCE int recover_from_stack(struct draft *draft, struct followed_task *
 }
 
 // By the time a call ends, it has itself brought in the pages that were missing at its entry.
-VERIFIED_ONCE int retry_inputs(struct draft *draft, struct followed_task *state)
+static __always_inline void retry_inputs(struct draft *draft, struct followed_task *state)
 {
-	if (!draft || !state)
-		return 0;
 	draft->call.flags |= CALL_HAS_LATE_INPUTS;
-	if (!rule_for(&draft->call)->execs || draft->call.result)
-		return make_copies(draft, state->faulted_copies);
+	if (!rule_for(&draft->call)->execs || draft->call.result) {
+		make_copies(draft, state->faulted_copies);
+		return;
+	}
 	for (u32 i = 0; i < SYSCALL_MAX_COPIES; i++)
 		recover_from_stack(draft, state, i);
+}
+
+VERIFIED_ONCE int name_descriptors(struct draft *draft, u32 registers)
+{
+	for (u32 i = 0; draft && i < SYSCALL_REGISTERS && registers >> i; i++) {
+		if (registers >> i & 1)
+			name_descriptor(draft, draft_register(draft, i));
+	}
 	return 0;
 }
 
@@ -92,27 +98,18 @@ static __always_inline void begin_capture(struct draft *draft)
 	draft->kind = PIECE_INPUT;
 }
 
-VERIFIED_ONCE int capture_entry(struct draft *draft, struct followed_task *state)
+static __always_inline void capture_entry(struct draft *draft, struct followed_task *state)
 {
-	if (!draft || !state)
-		return 0;
 	const volatile struct call_rule *rule = rule_for(&draft->call);
-	u32 descriptors = rule->plan.fd_registers;
 
 	begin_capture(draft);
-	for (u32 i = 0; i < SYSCALL_REGISTERS && descriptors >> i; i++) {
-		if (descriptors >> i & 1)
-			name_descriptor(draft, draft->call.registers[i]);
-	}
+	name_descriptors(draft, rule->plan.fd_registers);
 	state->faulted_copies = make_copies(draft, rule->due_copies[COPY_AT_ENTRY]);
 	draft->call.entry_pieces_size = draft->size - sizeof(draft->call);
-	return 0;
 }
 
-VERIFIED_ONCE int capture_exit(struct draft *draft, struct followed_task *state)
+static __always_inline void capture_exit(struct draft *draft, struct followed_task *state)
 {
-	if (!draft || !state)
-		return 0;
 	const volatile struct call_rule *rule = rule_for(&draft->call);
 	s64 result = draft->call.result;
 
@@ -122,6 +119,6 @@ VERIFIED_ONCE int capture_exit(struct draft *draft, struct followed_task *state)
 	if (state->faulted_copies)
 		retry_inputs(draft, state);
 	draft->kind = PIECE_OUTPUT;
-	return make_copies(draft, error_of(result) ? rule->due_copies[COPY_ON_FAILURE] :
-						     rule->due_copies[COPY_ON_SUCCESS]);
+	make_copies(draft, error_of(result) ? rule->due_copies[COPY_ON_FAILURE] :
+					      rule->due_copies[COPY_ON_SUCCESS]);
 }

@@ -105,12 +105,10 @@ VERIFIED_ONCE int copy_iovec(struct draft *draft, u64 array, u64 count, u64 limi
 	return 0;
 }
 
-VERIFIED_ONCE int copy_msghdr(struct draft *draft, u64 header, u64 limit)
+static __always_inline int copy_msghdr(struct draft *draft, u64 header, u64 limit)
 {
 	enum { NAME, NAME_SIZE, IOVEC, IOVEC_COUNT, CONTROL, CONTROL_SIZE, FLAGS, WORDS };
 
-	if (!draft)
-		return 0;
 	copy_bytes(draft, header, WORDS * draft->word_size);
 	copy_bytes(draft, read_word(draft, header, NAME),
 		   at_most((u32)read_word(draft, header, NAME_SIZE), SYSCALL_MAX_ADDRESS));

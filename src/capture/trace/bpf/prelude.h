@@ -31,7 +31,8 @@ enum {
 #define BPF_LOCAL_STORAGE_GET_F_CREATE 1
 
 // The verifier checks such a function once, not once for each way of reaching it. In return it
-// trusts nothing about the arguments, so a pointer must be tested for NULL.
+// trusts nothing about the arguments, so a pointer must be tested for NULL. Linux 6.1 allows no
+// more than eight frames of such calls, counting the program's own.
 #define VERIFIED_ONCE __attribute__((noinline))
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)

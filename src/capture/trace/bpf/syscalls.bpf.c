@@ -189,10 +189,9 @@ static __always_inline bool recall_entry(struct draft *draft, struct followed_ta
 }
 
 // Returns whether the draft is to be sent.
-VERIFIED_ONCE int finish_call(struct draft *draft, struct followed_task *state, s64 result)
+static __always_inline bool finish_call(struct draft *draft, struct followed_task *state,
+					s64 result)
 {
-	if (!draft || !state)
-		return false;
 	struct call_record *call = &draft->call;
 
 	// The upper half of a 32-bit call's result may be anything.
