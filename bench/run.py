@@ -7,6 +7,7 @@ import browsing
 import drawing
 import reading
 import starting
+import tracing
 import unwinding
 
 PARTS: dict[str, Callable[[Path, Path], None]] = {
@@ -15,6 +16,7 @@ PARTS: dict[str, Callable[[Path, Path], None]] = {
     "starting": starting.run,
     "unwinding": unwinding.run,
     "drawing": drawing.run,
+    "tracing": tracing.run,
     "growth": reading.run_growth,
 }
 
