@@ -3,6 +3,7 @@ import argparse
 from pathlib import Path
 from typing import Callable
 
+import annotating
 import browsing
 import drawing
 import reading
@@ -13,6 +14,7 @@ import unwinding
 PARTS: dict[str, Callable[[Path, Path], None]] = {
     "reading": reading.run,
     "browsing": browsing.run,
+    "annotating": annotating.run,
     "starting": starting.run,
     "unwinding": unwinding.run,
     "drawing": drawing.run,

@@ -102,7 +102,7 @@ struct source_frame {
 	const char *function;
 	// The full path; NULL if unknown.
 	const char *file;
-	// Of the file as it was compiled. NULL if unknown, and in all but the innermost frame.
+	// Of the file as it was compiled. NULL if unknown.
 	const u8 *file_md5;
 	u32 line;
 };

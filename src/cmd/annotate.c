@@ -53,6 +53,8 @@ static const struct option_spec annotate_options[] = {
 	OPT_FLAG(0, "show-total-period", shows_period, "show summed periods, not percentages"),
 	OPT_FLAG('P', "full-paths", annotation.options.style.has_full_paths,
 		 "show files with their directories"),
+	OPT_FLAG(0, "no-inline", annotation.options.settings.hides_inlined,
+		 "count inlined code for the line that calls it"),
 	OPT_CHOICE(0, "short-names", short_names,
 		   "collapse template and generic arguments (default on the screen)"),
 	OPT_FLAG('l', "print-line", listing.shows_hot_lines,
@@ -64,7 +66,8 @@ static const struct option_spec annotate_options[] = {
 	OPT_CALLBACK(0, "stdio-color", colour, "always|never|auto", colour_parse,
 		     "colour large percentages", .value = VALUE_IF_PRESENT),
 	OPT_FLAG('q', "quiet", session_settings.quiet, "no warnings but of missing data"),
-	OPT_FLAG('v', "verbose", listing.shows_origin, "say where each function's code is from"),
+	OPT_FLAG('v', "verbose", listing.shows_origin,
+		 "print text that says where the code is from"),
 	OPT_FLAG('D', "dump-raw-trace", dumps_records, "dump every record instead"),
 
 	OPT_REFUSED(0, "gtk", "perch's browser runs in the terminal; use --tui"),
@@ -76,8 +79,7 @@ static const struct option_spec annotate_options[] = {
 static bool wants_text(const struct annotate *annotate)
 {
 	return annotate->wants_stdio || annotate->listing.is_simplified ||
-	       (annotate->listing.shows_hot_lines && !annotate->wants_tui) ||
-	       !screen_is_available();
+	       annotate->listing.shows_hot_lines || annotate->listing.shows_origin;
 }
 
 static struct error *check_options(struct annotate *annotate, const struct arguments *operands)
@@ -92,6 +94,9 @@ static struct error *check_options(struct annotate *annotate, const struct argum
 		annotate->functions.name = operands->words[0];
 	if (annotate->shows_samples && annotate->shows_period)
 		return error_create("--show-nr-samples and --show-total-period share one column");
+	if (annotate->wants_tui && wants_text(annotate))
+		return error_create(
+			"--tui cannot go with --stdio, --stdio2, -l or -v, which print text");
 	if (symbols->vmlinux && symbols->ignores_vmlinux)
 		return error_create("--vmlinux names what --ignore-vmlinux would ignore");
 	if (annotate->shows_samples || annotate->shows_period)
@@ -202,7 +207,7 @@ static struct error *open_and_show(struct annotate *annotate, struct invocation 
 		return dump_show(annotate->session, &invocation->output);
 	TRY(time_choice_settle(&annotate->profile_settings.time,
 			       &annotate->session->recording->events));
-	bool is_text = wants_text(annotate);
+	bool is_text = wants_text(annotate) || !screen_is_available();
 
 	annotate->annotation.options.style.has_short_names =
 		annotate->short_names == CHOICE_UNSET ? !is_text :

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from annotations import annotate, functions_of, sampled_at, sampled_everywhere
-from binaries import BASE, build_id, map_kernel_code, new_recording, offset_of, to_offsets
+from binaries import BASE, build_id, map_kernel_code, needs, new_recording, offset_of, to_offsets
 from perfdata import KERNEL
 from recording import record
 from tools import PERCH, PROGRAMS, compile_program, perch, perf, run
@@ -86,6 +86,12 @@ def test_lines_and_inlined_calls_are_those_of_the_symbolizer(compiler):
         assert listing.sources[address] == (
             int(line), text[int(line) - 1].strip() if int(line) else "(no line)")
     assert any("helper()" in scope for scope in listing.scopes.values())
+
+
+def test_inlined_code_can_count_for_the_line_that_calls_it(work):
+    printed = perch("annotate", "-l", "--no-inline", "-i", uneven_recording(work), "leaf").stdout
+    assert re.search(r"^ +9\d.\d\d work.c:29$", printed, re.M)
+    assert "spin(300000);" in printed and "helper" not in printed
 
 
 def test_hot_lines_sum_their_instructions(work):
@@ -225,6 +231,47 @@ def test_a_moved_kernel_is_read_from_its_vmlinux():
     assert perch("annotate", "-i", recording, "--ignore-vmlinux", check=False).returncode == 1
 
 
+@pytest.mark.parametrize("options", [[], ["--objdump", "objdump"]])
+def test_a_kernel_modules_file_names_targets_by_its_relocations(options):
+    module = compile_program("targets.c", Path("targets.ko").resolve(), "-r", "-Wl,--build-id")
+    recording, start = new_recording(release="0.0-other"), 0xffffffffc0000000
+    map_kernel_code(recording, "[kernel.kallsyms]_text", 0xffffffff81000000, 1 << 20)
+    map_kernel_code(recording, str(module), start, 1 << 12, recorded_id=build_id(module))
+    recording.sample(misc=KERNEL, ip=start + functions_of(module)["caller"][0], time=1)
+    [listing] = annotate(recording.save(), *options)
+    assert listing.name == "caller" and "callee();" in dict(listing.sources.values()).values()
+    names = {name for text in listing.texts.values() for name in re.findall("<(.*)>", text)}
+    assert {name for name in names if not name.startswith("caller+")} == \
+        {"callee", "puts", "table", "hook", ".LC0"}
+
+
+@needs("node")
+def test_jit_code_is_read_from_its_dump():
+    Path("spin.js").write_text("""function spin(n) {
+        let sum = 0;
+        for (let i = 0; i < n; i++) sum = (sum * 31 + i) | 0;
+        return sum;
+    }
+    while (process.cpuUsage().user < 500000) spin(1e6);
+    """)
+    record("-e", "cpu-clock:u", "node", "--perf-prof", "spin.js")
+    listing = next(each for each in annotate("out.data", "--percent-limit", "3")
+                   if "spin" in each.name)
+    hottest = max(listing.costs, key=lambda address: float(listing.costs[address][0]))
+    assert "JIT" in listing.heading and "sum * 31" in listing.sources[hottest][1]
+    assert listing.texts[hottest] != "(bad)" and "ret" in " ".join(listing.texts.values())
+
+
+def test_a_perf_map_has_no_code_whatever_size_it_claims():
+    recording = new_recording()
+    recording.mmap2("//anon", 0x10000, 1 << 20)
+    recording.sample(ip=0x10010, time=1)
+    Path("tmp").mkdir()
+    Path("tmp/perf-100.map").write_text("10000 7fffffffffff0000 endless\n")
+    result = perch("annotate", "-i", recording.save(), "--symfs", ".", check=False)
+    assert result.returncode == 1 and "endless" in result.stderr and "jitdump" in result.stderr
+
+
 def test_code_that_cannot_be_read_is_explained_once(work):
     recording = new_recording(release="0.0-other")
     recording.mmap2(str(work), BASE, 1 << 32)
@@ -247,7 +294,7 @@ def test_code_that_cannot_be_read_is_explained_once(work):
     (["--percent-limit", "99"], 1, "--percent-limit"), (["-d", "other"], 1, "filters"),
     (["-M", "motorola"], 129, "'att' or 'intel'"), (["--prefix-strip", "1"], 129, "--prefix"),
     (["--percent-type", "hits"], 129, "local-hits"), (["--itrace"], 129, "not decoded"),
-    (["-n", "--show-total-period"], 129, "one column")])
+    (["-n", "--show-total-period"], 129, "one column"), (["--tui", "-l"], 129, "print text")])
 def test_mistakes_are_explained(work, words, status, complaint):
     result = perch("annotate", "-i", uneven_recording(work), *words, check=False)
     assert (result.returncode, result.stdout) == (status, "") and complaint in result.stderr

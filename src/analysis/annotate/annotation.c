@@ -104,6 +104,7 @@ static void add_lines(struct annotation *annotation, struct annotator *annotator
 		covered = instruction->address + instruction->size;
 		if (!annotator->settings->omits_source)
 			line.source = interleaver_add_source(&interleaver, instruction);
+		line.is_doubtful = line.source.count && interleaver.is_doubtful;
 		if (referent.name || referent.module || referent.is_relocated)
 			line.referent =
 				arena_copy(&annotation->storage, &referent, sizeof(referent));

@@ -12,6 +12,8 @@ struct annotation_settings {
 	// Goes before the absolute path of a source file, in place of its first directories.
 	const char *prefix;
 	u32 stripped_directories;
+	// Inlined code counts as the line of the function itself that calls it.
+	bool hides_inlined;
 	// Debug information is not read at all.
 	bool omits_source;
 };
@@ -39,7 +41,7 @@ enum line_kind {
 
 struct annotated_line {
 	enum line_kind kind;
-	// Of a source line or scope: the file may have changed since it was compiled.
+	// Its source file may have changed since it was compiled.
 	bool is_doubtful;
 	// For a line of another kind, the next instruction; NULL for a gap at the end.
 	const struct instruction *instruction;
@@ -82,6 +84,8 @@ struct percent_type {
 };
 
 void annotator_deinit(struct annotator *annotator);
+// No data if it cannot be read.
+struct bytes annotator_source_line(struct annotator *annotator, const struct source_frame *frame);
 
 // The profile must count addresses. The annotation needs annotation_deinit() even if this fails.
 struct error *annotation_init(struct annotation *annotation, struct annotator *annotator,

@@ -23,6 +23,12 @@ static struct source_file *find_file(struct annotator *annotator, const char *pa
 	return source_files_get(&annotator->sources, moved);
 }
 
+struct bytes annotator_source_line(struct annotator *annotator, const struct source_frame *frame)
+{
+	return frame->file ? source_file_line(find_file(annotator, frame->file), frame->line) :
+			     (struct bytes){ 0 };
+}
+
 // A checksum settles the matter. Times only raise a suspicion.
 static const char *reason_for_doubt(const struct interleaver *interleaver, struct source_file *file,
 				    const u8 *md5)
@@ -71,6 +77,8 @@ struct source_frames interleaver_add_source(struct interleaver *interleaver,
 	struct source_frames source = module_find_source(
 		code->function.module, code_offset_of(code, instruction->address));
 
+	if (source.count && interleaver->annotator->settings->hides_inlined)
+		source = (struct source_frames){ &source.items[source.count - 1], 1 };
 	if (!source.count || !source.items->file)
 		return (struct source_frames){ 0 };
 	bool is_new_scope = !is_same_scope(source, interleaver->last);

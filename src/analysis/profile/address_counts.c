@@ -27,19 +27,28 @@ void address_counts_add(struct address_counts *counts, struct module *module, u6
 	weight_add(&counts->items[number].weight, weight);
 }
 
+static bool is_within(const struct address_count *count, const struct module *module, u64 start,
+		      u64 end)
+{
+	return count->module == module && count->offset - start < end - start;
+}
+
 void address_counts_find(const struct address_counts *counts, const struct module *module,
 			 u64 start, u64 end, struct u32_list *numbers)
 {
-	for (u64 block = start / BLOCK_SIZE; start < end && block <= (end - 1) / BLOCK_SIZE;
-	     block++) {
-		for (u32 link = map_get(&counts->first_in_block, block_key(module, block)); link;
-		     link = counts->items[link - 1].next) {
-			const struct address_count *count = &counts->items[link - 1];
-
-			if (count->module == module && count->offset - start < end - start)
-				vector_push(numbers, link - 1);
-		}
+	// A symbol can claim any size.
+	if ((end - start) / BLOCK_SIZE >= counts->count) {
+		for (u32 number = 0; number < counts->count; number++)
+			if (is_within(&counts->items[number], module, start, end))
+				vector_push(numbers, number);
+		return;
 	}
+	for (u64 block = start / BLOCK_SIZE; start < end && block <= (end - 1) / BLOCK_SIZE;
+	     block++)
+		for (u32 link = map_get(&counts->first_in_block, block_key(module, block)); link;
+		     link = counts->items[link - 1].next)
+			if (is_within(&counts->items[link - 1], module, start, end))
+				vector_push(numbers, link - 1);
 }
 
 void address_counts_deinit(struct address_counts *counts)

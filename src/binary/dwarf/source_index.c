@@ -137,6 +137,7 @@ static struct source_frames describe(struct source_index *index, struct indexed_
 		if (scope->caller != SCOPE_NONE)
 			*++frame = (struct source_frame){
 				.file = line_table_path(&indexed->lines, scope->call_file),
+				.file_md5 = line_table_md5(&indexed->lines, scope->call_file),
 				.line = scope->call_line,
 			};
 	}

@@ -9,8 +9,11 @@
 #define FIRST_LINE 2
 #define LINES_BELOW 2
 #define BAR_WIDTH 5
+#define OVERVIEW_WIDTH 2
 #define NARROWEST_WITH_BARS 90
 #define WIDEST_EVENT_NAME 14
+// Of the text, unless the screen is narrow or the source is longer.
+#define SCOPE_COLUMN 48
 
 static u32 event_count(const struct sheet *sheet)
 {
@@ -75,7 +78,7 @@ static void draw_headings(const struct sheet *sheet, const struct screen *screen
 	pen_fill(&pen, STYLE_HEADING);
 	if (sheet->style.unit == COST_PERCENT)
 		percent_type_format(sheet->style.percent_type, &type);
-	else
+	else if (event_count(sheet) > 1)
 		text_append_string(&type, cost_unit_name(sheet->style.unit));
 	text_append_char(&type, ' ');
 	for (u32 member = 0; member < event_count(sheet); member++) {
@@ -83,7 +86,8 @@ static void draw_headings(const struct sheet *sheet, const struct screen *screen
 		pen_cell(&pen, STYLE_HEADING, cost_heading(sheet, member),
 			 cost_width(sheet, member));
 	}
-	pen.x += bar_width(screen) + line_label_width(&sheet->layout) + 5 +
+	pen.x += bar_width(screen) + line_label_width(&sheet->layout) + 3 +
+		 (sheet->style.hides_source ? 2 : 0) +
 		 (sheet->style.hides_arrows ? 0 : ARROWS_WIDTH);
 	pen_text(&pen, STYLE_HEADING, sheet->style.hides_source ? "Code" : "Source and code");
 	if (pen.x + (int)type.size < pen.right)
@@ -146,42 +150,59 @@ static void draw_part(struct pen *pen, enum style style, struct text *text, size
 	pen_printf(pen, style, "%.*s", (int)(end - start), text_string(text) + start);
 }
 
+// Without the source, the text would only repeat the start of the scope.
+static void draw_text(const struct sheet *sheet, size_t row, struct pen *pen)
+{
+	const struct annotated_line *line = sheet_line(sheet, row);
+	const struct annotated_line *scope = sheet_scope_beside(sheet, row);
+	int scope_x = pen->x + MIN(SCOPE_COLUMN, (pen->right - pen->left) / 2);
+	enum style style = text_style(sheet, line);
+	AUTO_TEXT text = { 0 };
+
+	if (!scope || line->text.data) {
+		struct span name = line_format_text(&sheet->layout, line, &text);
+
+		draw_part(pen, style, &text, 0, name.start);
+		draw_part(pen, STYLE_ACCENT, &text, name.start, name.end);
+		draw_part(pen, style, &text, name.end, text.size);
+		pen->x = MAX(pen->x + 2, scope_x);
+	}
+	if (scope) {
+		text.size = 0;
+		source_format_origin(scope->source, &sheet->style, &text);
+		pen_text(pen, text_style(sheet, scope), text_string(&text));
+	}
+}
+
+static enum style label_style(const struct sheet *sheet, const struct annotated_line *line)
+{
+	if (line->kind != LINE_INSTRUCTION)
+		return text_style(sheet, line);
+	return line->incoming_jumps ? STYLE_ACCENT : STYLE_FAINT;
+}
+
 static void draw_row(struct sheet *sheet, const struct arrows *arrows, size_t row,
 		     const struct screen *screen)
 {
 	const struct annotated_line *line = sheet_line(sheet, row);
 	struct pen pen = pen_at_item(screen, FIRST_LINE + (int)(row - sheet->list.first),
 				     row == sheet->list.selected);
-	bool is_instruction = line->kind == LINE_INSTRUCTION;
-	enum style style = text_style(sheet, line);
-	AUTO_TEXT text = { 0 };
+	AUTO_TEXT label = { 0 };
 
-	pen.right--;
+	pen.right -= OVERVIEW_WIDTH;
 	draw_costs(sheet, line, &pen);
 	pen.x++;
 	pen.sought = text_string(&sheet->sought);
-	line_format_label(&sheet->layout, line, &text);
-	pen_text(&pen,
-		 !is_instruction      ? style :
-		 line->incoming_jumps ? STYLE_ACCENT :
-					STYLE_FAINT,
-		 text_string(&text));
+	line_format_label(&sheet->layout, line, &label);
+	pen_text(&pen, label_style(sheet, line), text_string(&label));
 	pen.x++;
 	if (!sheet->style.hides_arrows)
 		arrows_draw(arrows, row, &pen);
-	if (is_instruction)
+	if (line->kind == LINE_INSTRUCTION)
 		pen_printf(&pen, STYLE_ACCENT, "%s ", line_flow_mark(line, screen->has_unicode));
-	else
-		pen.x++;
-	pen.x += is_instruction;
 	pen.left = pen.x;
 	pen.x -= sheet->scroll;
-	text.size = 0;
-	struct span name = line_format_text(&sheet->layout, line, &text);
-
-	draw_part(&pen, style, &text, 0, name.start);
-	draw_part(&pen, STYLE_ACCENT, &text, name.start, name.end);
-	draw_part(&pen, style, &text, name.end, text.size);
+	draw_text(sheet, row, &pen);
 }
 
 // The right edge stands for the whole function: it shows the part in sight, and where the heat is.
@@ -226,14 +247,7 @@ static void draw_status(struct sheet *sheet, const struct screen *screen)
 		return;
 	text_printf(&text, "%" PRIx64 " <+0x%" PRIx64 ">  ", line->instruction->address,
 		    line->instruction->address - sheet->annotation.code.address);
-	if (line->source.count) {
-		source_format_place(line->source.items, sheet->style.has_full_paths, &text);
-		if (line->source.count > 1 && line->source.items->function) {
-			text_append_string(&text, " in ");
-			name_format(line->source.items->function, &sheet->style, &text);
-		}
-		source_format_calls(line->source, sheet->style.has_full_paths, &text);
-	}
+	source_format_origin(line->source, &sheet->style, &text);
 	if (line->is_doubtful)
 		pen_text_at_right(&pen, STYLE_TITLE_STRONG, " source modified ");
 	pen_text(&pen, STYLE_TITLE, text_string(&text));
@@ -269,9 +283,11 @@ void sheet_fit(struct sheet *sheet, const struct screen *screen)
 void sheet_draw(struct sheet *sheet, struct screen *screen)
 {
 	static const struct key_help hints[] = {
-		{ "Enter", "follow" }, { "Esc", "back" }, { "Tab", "next hot" },
-		{ "s", "source" },     { "/", "search" }, { "F", "functions" },
-		{ "h", "help" },       { "q", "quit" },	  { 0 },
+		{ "Enter", "follow" }, { "Esc", "back" },
+		{ "Tab", "next hot" }, { "s", "source" },
+		{ "i", "inlining" },   { "/", "search" },
+		{ "F", "functions" },  { "h", "help" },
+		{ "q", "quit" },       { 0 },
 	};
 	CLEANUP(arrows_deinit) struct arrows arrows;
 

@@ -245,12 +245,25 @@ void source_format_place(const struct source_frame *frame, bool has_full_path, s
 	text_append_unsigned(out, frame->line, 0);
 }
 
-void source_format_calls(struct source_frames source, bool has_full_paths, struct text *out)
+static void append_calls(struct source_frames source, bool has_full_paths, struct text *out)
 {
 	for (size_t i = 1; i < source.count; i++) {
 		text_append_string(out, i == 1 ? ", inlined at " : ", ");
 		source_format_place(&source.items[i], has_full_paths, out);
 	}
+}
+
+void source_format_origin(struct source_frames source, const struct annotate_style *style,
+			  struct text *out)
+{
+	if (!source.count)
+		return;
+	source_format_place(source.items, style->has_full_paths, out);
+	if (source.count > 1 && source.items->function) {
+		text_append_string(out, " in ");
+		name_format(source.items->function, style, out);
+	}
+	append_calls(source, style->has_full_paths, out);
 }
 
 static void append_scope(const struct annotate_style *style, const struct annotated_line *line,
@@ -265,25 +278,15 @@ static void append_scope(const struct annotate_style *style, const struct annota
 	append_file(frame, style->has_full_paths, out);
 	if (line->is_doubtful)
 		text_append_string(out, " (modified)");
-	source_format_calls(line->source, style->has_full_paths, out);
+	append_calls(line->source, style->has_full_paths, out);
 }
 
-// Lines are torn from their blocks, so their indentation would mean nothing.
-static void append_source(const struct annotate_style *style, const struct annotated_line *line,
-			  struct text *out)
+void source_format_text(struct bytes line, struct text *out)
 {
-	const char *text = (const char *)line->text.data, *end;
+	const char *text = (const char *)line.data ?: "";
+	const char *end = text + MIN(line.size, (size_t)LONGEST_SOURCE_LINE);
 
-	if (!line->source.items->line) {
-		text_append_string(out, "(no line)");
-		return;
-	}
-	if (!text) {
-		source_format_place(line->source.items, style->has_full_paths, out);
-		return;
-	}
-	for (end = text + MIN(line->text.size, (size_t)LONGEST_SOURCE_LINE);
-	     end > text && isspace((u8)end[-1]);)
+	while (end > text && isspace((u8)end[-1]))
 		end--;
 	for (text += strspn(text, " \t"); text < end; text += strspn(text, "\t")) {
 		const char *tab = memchr(text, '\t', end - text) ?: end;
@@ -292,6 +295,17 @@ static void append_source(const struct annotate_style *style, const struct annot
 		text_append_repeated(out, ' ', tab < end);
 		text = tab;
 	}
+}
+
+static void append_source(const struct annotate_style *style, const struct annotated_line *line,
+			  struct text *out)
+{
+	if (!line->source.items->line)
+		text_append_string(out, "(no line)");
+	else if (!line->text.data)
+		source_format_place(line->source.items, style->has_full_paths, out);
+	else
+		source_format_text(line->text, out);
 }
 
 struct span line_format_text(const struct line_layout *layout, const struct annotated_line *line,

@@ -50,7 +50,10 @@ struct span line_format_text(const struct line_layout *layout, const struct anno
 			     struct text *out);
 // A symbol's name, shortened if the style says so.
 void name_format(const char *name, const struct annotate_style *style, struct text *out);
+// Without its indentation: lines are torn from their blocks, so that would mean nothing.
+void source_format_text(struct bytes line, struct text *out);
 // "work.c:12"
 void source_format_place(const struct source_frame *frame, bool has_full_path, struct text *out);
-// ", inlined at work.c:23, work.c:29", or nothing.
-void source_format_calls(struct source_frames source, bool has_full_paths, struct text *out);
+// "work.c:13 in helper, inlined at work.c:23, work.c:29". Nothing if there are no frames.
+void source_format_origin(struct source_frames source, const struct annotate_style *style,
+			  struct text *out);

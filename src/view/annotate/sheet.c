@@ -4,20 +4,38 @@
 void sheet_arrange(struct sheet *sheet, size_t line)
 {
 	const struct annotation *annotation = &sheet->annotation;
-	struct list *list = &sheet->list;
-	size_t height = list->selected - MIN(list->first, list->selected);
 
 	sheet->line_of_row.count = sheet->row_of_line.count = 0;
 	for (u32 i = 0; i < annotation->lines.count; i++) {
 		vector_push(&sheet->row_of_line, sheet->line_of_row.count);
-		if (line_is_shown(&annotation->lines.items[i], &sheet->style))
+		if (annotation->lines.items[i].kind != LINE_SCOPE &&
+		    line_is_shown(&annotation->lines.items[i], &sheet->style))
 			vector_push(&sheet->line_of_row, i);
 	}
 	line_layout_init(&sheet->layout, annotation, &sheet->style);
 	hot_spots_by_instruction(&sheet->hot_instructions, annotation, sheet->style.percent_type);
-	list->count = sheet->line_of_row.count;
-	list->selected = line < annotation->lines.count ? sheet->row_of_line.items[line] : 0;
-	list->first = list->selected - MIN(height, list->selected);
+	sheet->list.count = sheet->line_of_row.count;
+	sheet_place(sheet, line < annotation->lines.count ? sheet->row_of_line.items[line] : 0,
+		    sheet_height(sheet));
+}
+
+size_t sheet_height(const struct sheet *sheet)
+{
+	return sheet->list.selected - MIN(sheet->list.first, sheet->list.selected);
+}
+
+void sheet_place(struct sheet *sheet, size_t row, size_t height)
+{
+	sheet->list.selected = row;
+	sheet->list.first = row - MIN(height, row);
+}
+
+const struct annotated_line *sheet_scope_beside(const struct sheet *sheet, size_t row)
+{
+	const struct annotated_line *line = sheet_line(sheet, row);
+
+	// The first line of source has a scope before it.
+	return line->kind == LINE_SOURCE && line[-1].kind == LINE_SCOPE ? &line[-1] : NULL;
 }
 
 void sheet_deinit(struct sheet *sheet)
@@ -69,6 +87,8 @@ bool sheet_search(struct sheet *sheet, bool is_backward)
 		text.size = 0;
 		line_format_label(&sheet->layout, sheet_line(sheet, row), &text);
 		line_format_text(&sheet->layout, sheet_line(sheet, row), &text);
+		if (sheet_scope_beside(sheet, row))
+			source_format_origin(sheet_line(sheet, row)->source, &sheet->style, &text);
 		if (strcasestr(text_string(&text), text_string(&sheet->sought))) {
 			list_jump(&sheet->list, row);
 			return true;

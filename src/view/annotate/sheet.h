@@ -44,8 +44,14 @@ static inline size_t sheet_row_of(const struct sheet *sheet, const struct annota
 // NULL if there are no lines.
 const struct annotated_line *sheet_selected(const struct sheet *sheet);
 size_t sheet_selected_number(const struct sheet *sheet);
+// How many rows are above the selected one on the screen.
+size_t sheet_height(const struct sheet *sheet);
+void sheet_place(struct sheet *sheet, size_t row, size_t height);
 void sheet_select(struct sheet *sheet, const struct annotated_line *line);
 // Moves on by `step` among the sampled instructions, by heat. Zero goes to the hottest.
 void sheet_select_hot(struct sheet *sheet, int step);
+// To save room, a scope has no row, but stands beside the line of source that follows it. NULL if
+// the row has none.
+const struct annotated_line *sheet_scope_beside(const struct sheet *sheet, size_t row);
 // Selects the next row, up or down, whose text has what is sought. False if none has.
 bool sheet_search(struct sheet *sheet, bool is_backward);
