@@ -64,8 +64,9 @@ class CSource:
         if not type_:
             return 0
         bits = (1 << 8 * type_.size) - 1
+        # A negative constant wraps around; one that is too large cannot occur.
         constants = [replace(constant, value=constant.value & bits)
-                     for constant in type_.constants]
+                     for constant in type_.constants if constant.value <= bits]
         if type_.kind == "enum":
             constants.sort(key=lambda constant: constant.value)
         first = (self.constants.add(*map(self.constant, constants)) if constants else

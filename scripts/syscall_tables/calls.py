@@ -58,23 +58,35 @@ def copy_limit(target: Type) -> int:
     return {"bytes": 0, "chars": LIMITS["MAX_LIMIT"]}.get(target.kind, LIMITS["MAX_ADDRESS"])
 
 
-def pointer_copies(type_: Type, register: int, time: str) -> Iterator[Copy]:
-    assert type_.target
-    element = type_.target.target if type_.target.kind == "array" else type_.target
-    assert element
-    if element.kind in ["msghdr", "mmsghdr"]:
-        yield Copy("msghdr", time, register)
-        if time != "at_entry":
-            # For the room that there was for the name.
-            yield Copy("fixed", "at_entry", register, 0, element.size, element.size)
-    if element.kind == "iovec":
-        yield Copy("iovec", time, register, type_.source)
-    elif type_.extent == "bits":
-        yield Copy("fixed", time, register, 0, element.size, element.size)
-    elif type_.extent != "fixed":
-        yield Copy(type_.extent, time, register, type_.source, type_.unit, copy_limit(type_.target))
-    elif element.kind != "msghdr":
-        yield Copy("fixed", time, register, 0, type_.unit, type_.unit)
+def block_copy(pointer: Type, register: int, time: str) -> Copy:
+    """Of the memory that the pointer itself points to."""
+    assert pointer.target
+    if pointer.extent == "fixed":
+        return Copy("fixed", time, register, 0, pointer.unit, pointer.unit)
+    method = "counted" if time == "at_entry" else pointer.extent
+    if pointer.extent == "bits":
+        method = "fd_set"
+    elif (item := pointer.target.target) and item.members and item.members[0].type.kind == "fd":
+        method = "pollfds"
+    return Copy(method, time, register, pointer.source, pointer.unit, copy_limit(pointer.target))
+
+
+def pointer_copies(pointer: Type, register: int, time: str) -> Iterator[Copy]:
+    match pointer.target:
+        case Type(kind="array", target=Type(kind="iovec")):
+            yield Copy("iovec", time, register, pointer.source)
+            return
+        case Type(kind="msghdr"):
+            yield Copy("msghdr", time, register)
+        case Type(kind="array", target=Type(kind="mmsghdr")):
+            yield block_copy(pointer, register, time)
+            yield Copy("mmsghdrs", time, register, pointer.source)
+        case _:
+            yield block_copy(pointer, register, time)
+            return
+    # A received message's header no longer says how much room there was for the name.
+    if time != "at_entry":
+        yield block_copy(pointer, register, "at_entry")
 
 
 def copies(type_: Type | None, register: int) -> Iterator[Copy]:

@@ -59,15 +59,16 @@ class Scope:
 
 def builtin_types(word: int) -> dict[str, Type]:
     types = {name: Type(name) for name in
-             ["none", "bytes", "chars", "ip_address", "socket_path", "sockaddr"]}
+             ["none", "bytes", "chars", "ip_address", "socket_path", "sockaddr", "numbers",
+              "fd_set"]}
     types.update({name: Type(name, 4) for name in ["fd", "pid", "id", "hex", "wait_status"]})
     types.update(int=Type("signed", 4), long=Type("signed", word), s64=Type("signed", 8),
                  uint=Type("unsigned", 4), ulong=Type("unsigned", word), u64=Type("unsigned", 8),
                  id16=Type("id", 2), port=Type("port", 2), ptr=Type("hex", word),
                  path=Type("path", word), string=Type("string", word), argv=Type("argv", word),
                  iovec=Type("iovec", 2 * word), msghdr=Type("msghdr", 7 * word),
-                 mmsghdr=Type("mmsghdr", 8 * word), numbers=Type("numbers"),
-                 fd_set=Type("fd_set", 128), sigset=Type("sigset", 8), sigset32=Type("sigset", 4))
+                 mmsghdr=Type("mmsghdr", 8 * word), sigset=Type("sigset", 8),
+                 sigset32=Type("sigset", 4))
     return types
 
 

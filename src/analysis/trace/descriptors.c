@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "kernel/syscall/fd_changes.h"
+#include "kernel/syscall/fd_change.h"
 #include "kernel/sysfs.h"
 
 // A map's value. Zero is a descriptor that is closed, or has no known name.
@@ -111,17 +111,14 @@ static void apply_to_range(struct descriptor_table *table, const struct fd_chang
 
 void descriptor_table_apply(struct descriptor_table *table, const struct syscall_event *finished)
 {
-	struct fd_change changes[SYSCALL_MAX_FD_CHANGES];
-	size_t count = syscall_fd_changes(finished, changes);
+	struct fd_change change;
 
-	for (const struct fd_change *change = changes; change < changes + count; change++) {
-		if (change->kind == FD_CLOSED || change->kind == FD_MARKED)
-			apply_to_range(table, change);
-		else if (change->kind == FD_DUPLICATED)
-			store(table, change->fd, find(table, change->source).name,
-			      change->closes_on_exec);
-		else
-			store(table, change->fd, number_name(table, change->label),
-			      change->closes_on_exec);
-	}
+	if (!syscall_fd_change(finished, &change))
+		return;
+	if (change.kind == FD_CLOSED || change.kind == FD_MARKED)
+		apply_to_range(table, &change);
+	else if (change.kind == FD_DUPLICATED)
+		store(table, change.fd, find(table, change.source).name, change.closes_on_exec);
+	else
+		store(table, change.fd, number_name(table, change.label), change.closes_on_exec);
 }

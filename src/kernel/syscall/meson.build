@@ -37,7 +37,7 @@ sources += custom_target('syscall_tables',
   command: [find_program('python3'), '-B', files(generator_folder / 'generate.py'), '@OUTPUT@',
             '@INPUT@'])
 sources += files(
-  'fd_changes.c',
+  'fd_change.c',
   'selection.c',
   'syscall.c',
 )

@@ -11,7 +11,7 @@
 #define SYSCALL_SOCKETCALLS 512
 
 #define SYSCALL_MAX_COPIES 8
-// The most strings of an argv, and the most buffers of an iovec, that are copied.
+// The most strings of an argv, buffers of an iovec, and messages, that are copied.
 #define SYSCALL_MAX_ITEMS 32
 // No `limit` is greater.
 #define SYSCALL_MAX_LIMIT 4096
@@ -43,6 +43,15 @@ enum copy_method {
 	// and
 	// flags. Then the name, the iovec as above, and the control data.
 	COPY_MSGHDR,
+	// As many mmsghdrs as the register `count` says at entry, and as the result says at exit.
+	// Each
+	// is a msghdr as above, and a word whose low 32 bits are the length of its message.
+	COPY_MMSGHDRS,
+	// As COPY_COUNTED, for structs that start with a descriptor. At entry, those are named too.
+	COPY_POLLFDS,
+	// As many bits as the register `count` says. At entry, the descriptors in the set are named
+	// too.
+	COPY_FD_SET,
 };
 
 enum copy_time { COPY_AT_ENTRY, COPY_ON_SUCCESS, COPY_ON_FAILURE };

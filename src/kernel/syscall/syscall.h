@@ -24,7 +24,7 @@ enum syscall_trait {
 	SYSCALL_SIGRETURNS = 1 << 11,
 	// socketcall: see SYSCALL_SOCKETCALLS.
 	SYSCALL_MULTIPLEXES = 1 << 12,
-	// syscall_fd_changes() may find some.
+	// syscall_fd_change() may find one.
 	SYSCALL_CHANGES_FDS = 1 << 13,
 };
 

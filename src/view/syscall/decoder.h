@@ -7,6 +7,14 @@
 #include "view/syscall/format.h"
 #include "view/syscall/writer.h"
 
+// A stretch of the process's memory, and as much of its start as was captured.
+struct memory {
+	u64 address;
+	u64 length;
+	struct bytes known;
+	bool is_output;
+};
+
 struct decoder {
 	struct writer writer;
 	const struct syscall_event *event;
@@ -15,14 +23,8 @@ struct decoder {
 	u8 word_size;
 	// How many more bytes the buffers of an iovec hold.
 	u64 unread;
-};
-
-// A stretch of the process's memory, and as much of its start as was captured.
-struct memory {
-	u64 address;
-	u64 length;
-	struct bytes known;
-	bool is_output;
+	// What the argument being decoded pointed to when the call began.
+	struct memory at_entry;
 };
 
 // ---- format.c

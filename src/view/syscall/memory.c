@@ -166,7 +166,7 @@ static bool is_enough_known(const struct syscall_type *type, struct memory memor
 {
 	if (type->kind == KIND_RECORD)
 		return memory.length && memory.known.size >= MIN(memory.length, type->size);
-	if (type->kind == KIND_FD_SET || !type->size)
+	if (!type->size)
 		return memory.known.size || !memory.length;
 	return memory.known.size >= (type->kind == KIND_SOCKET_PATH ? 1 : type->size);
 }

@@ -129,12 +129,11 @@ void decode_pointer(struct decoder *decoder, const struct syscall_type *type, u6
 	if (!address || !(is_read || is_filled) || !find_length(decoder, type, &length))
 		return writer_pointer(&decoder->writer, address);
 	const struct syscall_type *target = decoder_type(decoder, type->target);
-	struct memory before = { 0 }, after = { 0 };
+	struct memory before = decoder_memory(decoder, address, length, false), after = { 0 };
 
-	if (is_read)
-		before = decoder_memory(decoder, address, length, false);
 	if (is_filled)
 		after = decoder_memory(decoder, address, length, true);
+	decoder->at_entry = before;
 	decoder->unread = decoder->event->result;
 	if (direction == DIRECTION_INOUT)
 		decode_change(decoder, target, before, after);

@@ -119,7 +119,8 @@ static struct memory header_part(const struct decoder *decoder, struct memory he
 // The kernel reports the length of a received name even if there was less room.
 static struct memory message_name(const struct decoder *decoder, struct memory header)
 {
-	struct memory at_entry = decoder_memory(decoder, header.address, header.length, false);
+	struct memory at_entry = memory_part(
+		decoder->at_entry, header.address - decoder->at_entry.address, header.length);
 	struct memory name = header_part(decoder, header, NAME, 1);
 
 	if (!at_entry.known.size)

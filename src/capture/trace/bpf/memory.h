@@ -2,7 +2,10 @@
 // Copies what a call's arguments point to, by the methods of kernel/syscall/plan.h.
 #pragma once
 
+#include "capture/trace/bpf/descriptors.h"
 #include "capture/trace/bpf/draft.h"
+
+#define FD_SET_WORD_BITS 32
 
 VERIFIED_ONCE int copy_bytes(struct draft *draft, u64 address, u64 size)
 {
@@ -118,6 +121,71 @@ static __always_inline int copy_msghdr(struct draft *draft, u64 header, u64 limi
 			  at_most(read_word(draft, header, CONTROL_SIZE), SYSCALL_MAX_CONTROL));
 }
 
+VERIFIED_ONCE int copy_mmsghdr(struct draft *draft, u64 array, u64 index, u64 limit)
+{
+	enum { LENGTH = 7, WORDS };
+
+	if (!draft)
+		return 0;
+	u64 header = array + index * WORDS * draft->word_size, result = draft->result;
+
+	// Its length bounds its buffers, as the result does those of a lone message.
+	draft->result = (u32)read_word(draft, header, LENGTH);
+	copy_msghdr(draft, header, limit);
+	draft->result = result;
+	return 0;
+}
+
+static __always_inline int copy_mmsghdrs(struct draft *draft, u64 array, u64 count, u64 limit)
+{
+	for (u64 i = 0; i < SYSCALL_MAX_ITEMS && i < count; i++)
+		copy_mmsghdr(draft, array, i, limit);
+	return 0;
+}
+
+// Names are for the entry, and must leave room for the copies that follow.
+static __always_inline bool wants_names(const struct draft *draft)
+{
+	return draft && draft->kind == PIECE_INPUT && draft->size < DRAFT_LIMIT / 2;
+}
+
+VERIFIED_ONCE int name_polled(struct draft *draft, u64 pollfd)
+{
+	return wants_names(draft) &&
+	       name_descriptor(draft, read_unsigned(draft, pollfd, sizeof(u32)));
+}
+
+static __always_inline int copy_pollfds(struct draft *draft, u64 array, u64 count, u64 unit)
+{
+	copy_bytes(draft, array, at_most(count, SYSCALL_MAX_ITEMS) * unit);
+	for (u64 i = 0; i < SYSCALL_MAX_ITEMS && i < count; i++)
+		name_polled(draft, array + i * unit);
+	return 0;
+}
+
+VERIFIED_ONCE int name_selected(struct draft *draft, u64 set, u64 index)
+{
+	u32 bits = wants_names(draft) ?
+			   read_unsigned(draft, set + index * sizeof(bits), sizeof(bits)) :
+			   0;
+
+	for (u32 i = 0; i < FD_SET_WORD_BITS && bits; i++, bits >>= 1) {
+		if (bits & 1)
+			name_descriptor(draft, index * FD_SET_WORD_BITS + i);
+	}
+	return 0;
+}
+
+static __always_inline int copy_fd_set(struct draft *draft, u64 set, u64 count, u64 limit)
+{
+	u64 size = at_most((count + 7) / 8, limit);
+
+	copy_bytes(draft, set, size);
+	for (u64 i = 0; i < SYSCALL_MAX_ITEMS && i * sizeof(u32) < size; i++)
+		name_selected(draft, set, i);
+	return 0;
+}
+
 static __always_inline u64 draft_register(const struct draft *draft, u64 index)
 {
 	return draft->call.registers[at_most(index, SYSCALL_REGISTERS - 1)];
@@ -152,6 +220,14 @@ VERIFIED_ONCE int copy_by_method(struct draft *draft, struct syscall_copy *copy,
 		return copy_iovec(draft, address, (u32)count, limit);
 	case COPY_MSGHDR:
 		return copy_msghdr(draft, address, limit);
+	case COPY_MMSGHDRS:
+		return copy_mmsghdrs(draft, address,
+				     draft->kind == PIECE_OUTPUT ? draft->result : (u32)count,
+				     limit);
+	case COPY_POLLFDS:
+		return copy_pollfds(draft, address, (u32)count, copy->unit);
+	case COPY_FD_SET:
+		return copy_fd_set(draft, address, (u32)count, limit);
 	default:
 		return 0;
 	}

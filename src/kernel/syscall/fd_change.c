@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The constants used here are the same in every ABI, so the host's serve.
-#include "kernel/syscall/fd_changes.h"
+#include "kernel/syscall/fd_change.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,8 +9,8 @@
 
 #include "kernel/syscall/types.h"
 
-static size_t over_range(enum fd_change_kind kind, u32 first, u32 last, bool closes_on_exec,
-			 struct fd_change *change)
+static bool over_range(enum fd_change_kind kind, u32 first, u32 last, bool closes_on_exec,
+		       struct fd_change *change)
 {
 	*change = (struct fd_change){
 		.kind = kind,
@@ -21,7 +21,7 @@ static size_t over_range(enum fd_change_kind kind, u32 first, u32 last, bool clo
 	return first <= INT_MAX;
 }
 
-static size_t after_fcntl(const u64 *registers, struct fd_change *change)
+static bool after_fcntl(const u64 *registers, struct fd_change *change)
 {
 	u32 command = registers[1];
 
@@ -33,12 +33,12 @@ static size_t after_fcntl(const u64 *registers, struct fd_change *change)
 	return command == F_DUPFD || command == F_DUPFD_CLOEXEC;
 }
 
-static size_t after_ioctl(const u64 *registers, struct fd_change *change)
+static bool after_ioctl(const u64 *registers, struct fd_change *change)
 {
 	u32 request = registers[1];
 
 	if (request != FIOCLEX && request != FIONCLEX)
-		return 0;
+		return false;
 	return over_range(FD_MARKED, registers[0], registers[0], request == FIOCLEX, change);
 }
 
@@ -50,18 +50,17 @@ static bool has_taken_effect(const struct syscall_event *event, enum effect_kind
 	return event->result >= 0 && event->result <= INT_MAX;
 }
 
-size_t syscall_fd_changes(const struct syscall_event *event,
-			  struct fd_change changes[SYSCALL_MAX_FD_CHANGES])
+bool syscall_fd_change(const struct syscall_event *event, struct fd_change *change)
 {
 	const struct syscall_effect *effect =
 		&syscall_effects[event->call ? event->call->effect : 0];
 	const u64 *registers = event->registers;
 
 	if (!effect->kind || !event->has_result || !has_taken_effect(event, effect->kind))
-		return 0;
+		return false;
 	u32 flags = effect->flags == NO_REGISTER ? 0 : registers[effect->flags];
 
-	*changes = (struct fd_change){
+	*change = (struct fd_change){
 		.kind = FD_CREATED,
 		.fd = (int)event->result,
 		.last = (int)event->result,
@@ -72,21 +71,21 @@ size_t syscall_fd_changes(const struct syscall_event *event,
 	switch ((enum effect_kind)effect->kind) {
 	case EFFECT_CREATES:
 		// signalfd() may return the descriptor that it was given.
-		return changes->fd != changes->source;
+		return change->fd != change->source;
 	case EFFECT_DUPLICATES:
-		changes->kind = FD_DUPLICATED;
-		return changes->fd != changes->source;
+		change->kind = FD_DUPLICATED;
+		return change->fd != change->source;
 	case EFFECT_CLOSES:
-		return over_range(FD_CLOSED, registers[0], registers[0], false, changes);
+		return over_range(FD_CLOSED, registers[0], registers[0], false, change);
 	case EFFECT_CLOSES_RANGE:
-		return over_range(changes->closes_on_exec ? FD_MARKED : FD_CLOSED, registers[0],
-				  registers[1], changes->closes_on_exec, changes);
+		return over_range(change->closes_on_exec ? FD_MARKED : FD_CLOSED, registers[0],
+				  registers[1], change->closes_on_exec, change);
 	case EFFECT_LIKE_FCNTL:
-		return after_fcntl(registers, changes);
+		return after_fcntl(registers, change);
 	case EFFECT_LIKE_IOCTL:
-		return after_ioctl(registers, changes);
+		return after_ioctl(registers, change);
 	case EFFECT_NONE:
 		break;
 	}
-	return 0;
+	return false;
 }

@@ -4,8 +4,6 @@
 
 #include "kernel/syscall/syscall.h"
 
-#define SYSCALL_MAX_FD_CHANGES 1
-
 enum fd_change_kind {
 	// `fd` is new.
 	FD_CREATED,
@@ -28,6 +26,5 @@ struct fd_change {
 	const char *label;
 };
 
-// Returns how many changes it wrote. Forks and execs are left to the caller.
-size_t syscall_fd_changes(const struct syscall_event *event,
-			  struct fd_change changes[SYSCALL_MAX_FD_CHANGES]);
+// False if it changed nothing. Forks and execs are left to the caller.
+bool syscall_fd_change(const struct syscall_event *event, struct fd_change *change);
