@@ -15,6 +15,7 @@ foreach name : [
   'damaged_binaries',
   'recorder',
   'tracepoint',
+  'syscalls',
   'features',
   'function_key',
 ]
