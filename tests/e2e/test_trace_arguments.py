@@ -60,7 +60,8 @@ def test_json_has_the_documented_types():
     assert len(arguments("rt_sigprocmask")["nset"]) == 63
     assert arguments("wait4")["stat_addr"] == {"exit_code": 42}
     assert [call for call in calls if call["name"] == "execve"][-1]["args"]["argv"][3:] == \
-        [{"truncated": "0123456789abcdefghijklmnopqrstuv"}, {"pointer": "0x10"}]
+        [{"truncated": "0123456789abcdefghijklmnopqrstuv"}]
+    assert {"filename": {"pointer": "0x10"}} in [call["args"] for call in calls]
 
 
 HOSTILE = """

@@ -108,7 +108,7 @@ static long start_child(int signal)
 static void check_children(void)
 {
 	const char *argv[] = { "a b", "", "0123456789abcdefghijklmnopqrstuv",
-			       "0123456789abcdefghijklmnopqrstuvw", (char *)BAD_ADDRESS, NULL };
+			       "0123456789abcdefghijklmnopqrstuvw", NULL };
 	long child = start_child(0);
 	int status, info[32];
 
@@ -123,9 +123,9 @@ static void check_children(void)
 	CHECK(kill, (child, SIGKILL), "pid: " TASK ", sig: KILL", child);
 	CHECK(wait4, (-1, &status, __WALL),
 	      "upid: -1, stat_addr: { .killed_by: KILL }, options: ALL) = " TASK, child);
-	CHECK(execve, ("none", argv, argv + 5), "filename: 'none', argv: ['a b', '', "
-	      "'0123456789abcdefghijklmnopqrstuv', '0123456789abcdefghijklmnopqrstuv'..., 0x10], "
-	      "envp: %x) = -1 ENOENT (No such file or directory)", argv + 5);
+	CHECK(execve, ("none", argv, argv + 4), "filename: 'none', argv: ['a b', '', "
+	      "'0123456789abcdefghijklmnopqrstuv', '0123456789abcdefghijklmnopqrstuv'...], "
+	      "envp: %x) = -1 ENOENT (No such file or directory)", argv + 4);
 }
 
 void check_processes(void)

@@ -31,7 +31,9 @@ VERIFIED_ONCE int copy_string(struct draft *draft, u64 address, u64 limit)
 	// The helper ends a string that it cuts with a NUL. That one falls outside the piece.
 	s64 size = bpf_probe_read_user_str(piece + 1, limit + 1, (void *)address);
 
-	if (size <= 0)
+	// Linux 6.1 does not count the NUL of an empty string.
+	size = size ?: 1;
+	if (size < 0)
 		draft->has_faulted = true;
 	else
 		draft_keep_piece(
