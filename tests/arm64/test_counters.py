@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Checks what ./measure found with real counters. Use ./run."""
-import os
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
@@ -10,13 +8,6 @@ from tools import perch, perf, stat_rows
 
 LOOP_INSTRUCTIONS = 100_000_004
 COUNTERS, EVENTS = 7, 12
-
-
-@pytest.fixture(scope="session")
-def root():
-    if "GUEST_ROOT" not in os.environ:
-        pytest.skip("needs the results from the AArch64 guest; use tests/arm64/run")
-    return Path(os.environ["GUEST_ROOT"])
 
 
 @pytest.fixture
