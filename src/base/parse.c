@@ -92,3 +92,12 @@ struct error *parse_number_ranges(const char *string, u32 largest, struct u32_li
 	}
 	return NULL;
 }
+
+struct error *percent_parse(void *field, const char *value)
+{
+	double *percent = field;
+
+	if (!parse_double(value, percent) || *percent < 0 || *percent > 100)
+		return error_create("expects a number from 0 to 100, not '%s'", value);
+	return NULL;
+}

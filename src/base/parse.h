@@ -21,6 +21,9 @@ bool parse_u64(const char *string, u64 *value);
 bool parse_s64(const char *string, s64 *value);
 bool parse_double(const char *string, double *value);
 
+// An option_parser for a number from 0 to 100, whose field is a double.
+struct error *percent_parse(void *percent, const char *value) MUST_CHECK;
+
 // Appends the numbers of a list such as "0,2-4", none of which may exceed `largest`.
 struct error *parse_number_ranges(const char *string, u32 largest, struct u32_list *numbers)
 	MUST_CHECK;

@@ -10,6 +10,8 @@
 #include "binary/dwarf/source_index.h"
 #include "binary/module_internal.h"
 
+#define LEAST_GROWTH_TO_SWEEP 32
+
 static const struct {
 	const char *prefix;
 	enum arch arch;
@@ -54,7 +56,7 @@ struct module_set *module_set_create(const struct symbol_settings *settings,
 	return set;
 }
 
-static void module_deinit(struct module *module)
+static void module_destroy(struct module *module)
 {
 	struct module_contents *contents = module->contents;
 
@@ -68,17 +70,23 @@ static void module_deinit(struct module *module)
 	module_files_deinit(&contents->files);
 	error_destroy(contents->files_error);
 	arena_deinit(&contents->causes);
+	free(contents);
+	free((char *)module->identity.path);
+	free((char *)module->identity.anchor_symbol);
+	free((char *)module->name);
+	free(module);
 }
 
 void module_set_destroy(struct module_set *set)
 {
 	if (!set)
 		return;
-	vector_for_each(module, &set->modules)
-		module_deinit(*module);
+	vector_for_each(module, &set->identified)
+		module_destroy(*module);
+	vector_deinit(&set->identified);
+	vector_deinit(&set->free_indices);
 	vector_deinit(&set->modules);
 	interner_deinit(&set->identities);
-	arena_deinit(&set->storage);
 	search_context_deinit(&set->search);
 	free(set);
 }
@@ -94,7 +102,7 @@ static void append_kernel_module_name(struct text *name, const char *file)
 	text_append_char(name, ']');
 }
 
-static const char *short_name(const struct module_identity *identity, struct arena *storage)
+static char *short_name(const struct module_identity *identity)
 {
 	const char *file = basename(identity->path);
 	AUTO_TEXT name = { 0 };
@@ -104,23 +112,26 @@ static const char *short_name(const struct module_identity *identity, struct are
 	} else if (identity->kind == MODULE_KERNEL_MODULE && file[0] != '[') {
 		append_kernel_module_name(&name, file);
 	} else {
-		return *file ? file : identity->path;
+		return xstrdup(*file ? file : identity->path);
 	}
-	return arena_copy(storage, name.data, name.size);
+	return text_release(&name);
 }
 
 static struct module *create_module(struct module_set *set, const struct module_identity *identity)
 {
-	struct module *module = arena_new(&set->storage, struct module);
+	struct module *module = xcalloc(1, sizeof(*module));
 
 	module->identity = *identity;
-	module->identity.path = arena_copy_string(&set->storage, identity->path);
+	module->identity.path = xstrdup(identity->path);
 	if (identity->anchor_symbol)
-		module->identity.anchor_symbol =
-			arena_copy_string(&set->storage, identity->anchor_symbol);
-	module->name = short_name(&module->identity, &set->storage);
-	module->index = set->modules.count;
-	module->contents = arena_new(&set->storage, struct module_contents);
+		module->identity.anchor_symbol = xstrdup(identity->anchor_symbol);
+	module->name = short_name(&module->identity);
+	module->index = set->free_indices.count ?
+				set->free_indices.items[--set->free_indices.count] :
+				set->modules.count;
+	vector_extend_to(&set->modules, module->index + 1);
+	set->modules.items[module->index] = module;
+	module->contents = xmalloc(sizeof(*module->contents));
 	*module->contents = (struct module_contents){
 		.search = &set->search,
 		.kernel = set->kernel,
@@ -157,9 +168,47 @@ struct module *module_set_intern(struct module_set *set, const struct module_ide
 	append_identity_key(&key, identity);
 	u32 index = interner_add(&set->identities, key.data, key.size);
 
-	if (index == set->modules.count)
-		vector_push(&set->modules, create_module(set, identity));
-	return set->modules.items[index];
+	if (index == set->identified.count)
+		vector_push(&set->identified, create_module(set, identity));
+	set->identified.items[index]->contents->is_old = false;
+	return set->identified.items[index];
+}
+
+bool module_set_needs_sweep(const struct module_set *set)
+{
+	return !set->is_pinned &&
+	       set->identified.count >= set->survivors * 3 / 2 + LEAST_GROWTH_TO_SWEEP;
+}
+
+void module_set_sweep(struct module_set *set, const bool *is_used)
+{
+	struct interner identities = { 0 };
+
+	set->survivors = 0;
+	for (size_t number = 0; number < set->identified.count; number++) {
+		struct module *module = set->identified.items[number];
+		struct bytes key = set->identities.keys.items[number];
+
+		// Kernel modules refer to their kernel.
+		if (!is_used[module->index] && module->contents->is_old &&
+		    module->identity.kind != MODULE_KERNEL) {
+			set->modules.items[module->index] = NULL;
+			vector_push(&set->free_indices, module->index);
+			module_destroy(module);
+			continue;
+		}
+		module->contents->is_old = true;
+		interner_add(&identities, key.data, key.size);
+		set->identified.items[set->survivors++] = module;
+	}
+	set->identified.count = set->survivors;
+	interner_deinit(&set->identities);
+	set->identities = identities;
+}
+
+void module_set_pin(struct module_set *set, bool is_pinned)
+{
+	set->is_pinned = is_pinned;
 }
 
 bool module_set_identify_file(struct module_set *set, const char *path, const struct build_id *id)
@@ -171,7 +220,7 @@ bool module_set_identify_file(struct module_set *set, const char *path, const st
 
 	if (index == INTERNER_ABSENT)
 		return false;
-	struct module *module = set->modules.items[index];
+	struct module *module = set->identified.items[index];
 	struct module_part *files = &module->contents->files_part;
 
 	pthread_mutex_lock(&files->lock);

@@ -160,6 +160,14 @@ void module_set_hold_warnings(struct module_set *set);
 size_t module_set_count(const struct module_set *set);
 struct module *module_set_get(const struct module_set *set, size_t index);
 
+// For a set that lives indefinitely, while no other thread uses it. The first says whether enough
+// has been added to make a sweep worth while. The second frees the modules that are neither marked,
+// by index, nor interned since the last sweep; until an index is given out again, it gets NULL.
+bool module_set_needs_sweep(const struct module_set *set);
+void module_set_sweep(struct module_set *set, const bool *is_used);
+// A pinned set needs no sweep: this is for whoever keeps modules across one.
+void module_set_pin(struct module_set *set, bool is_pinned);
+
 // Gives a build id to the file at `path`, if it was interned without one, and says whether it was.
 // `inject -b` puts an id only just before the first sample that needs it. For the thread that
 // interns.

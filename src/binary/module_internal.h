@@ -14,10 +14,14 @@
 
 struct module_set {
 	struct search_context search;
-	// Numbers the identities; `modules` is in the same order.
+	// Numbers the identities; `identified` is in the same order.
 	struct interner identities;
+	VECTOR(struct module *) identified;
+	// By index, with NULL for each of the indices that a sweep has freed.
 	VECTOR(struct module *) modules;
-	struct arena storage;
+	struct u32_list free_indices;
+	size_t survivors;
+	bool is_pinned;
 	// The latest kernel.
 	struct module *kernel;
 };
@@ -53,6 +57,9 @@ struct module_contents {
 	struct module *kernel;
 	// NULL but for a MODULE_JIT, which has little use for the rest.
 	struct module_jit *jit;
+
+	// It has not been interned since the last sweep.
+	bool is_old;
 
 	pthread_mutex_t condition_lock;
 	struct module_condition condition;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/parse.h"
 #include "base/terminal/suggest.h"
 #include "cmd/annotation_options.h"
 #include "cmd/command.h"

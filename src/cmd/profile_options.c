@@ -5,15 +5,6 @@
 
 #define WIDEST_COLUMN 65535
 
-struct error *percent_parse(void *field, const char *value)
-{
-	double *percent = field;
-
-	if (!parse_double(value, percent) || *percent < 0 || *percent > 100)
-		return error_create("expects a number from 0 to 100, not '%s'", value);
-	return NULL;
-}
-
 static struct error *parse_percent_limit(void *field, const char *value)
 {
 	struct report_style *style = field;

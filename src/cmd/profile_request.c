@@ -128,9 +128,9 @@ struct error *profile_request_settle(struct profile_request *request, const stru
 						   request->is_for_browser :
 						   request->short_names == CHOICE_YES;
 	request->column_request.shows_parent = request->parent_pattern;
-	request->profile.counts_addresses = request->is_for_browser;
+	request->profile.counts_addresses = request->is_for_browser || request->may_annotate;
 
-	if (request->is_for_browser)
+	if (request->profile.counts_addresses)
 		TRY(annotation_request_settle(&request->annotation));
 	TRY(time_choice_settle(&request->profile.time, &session->recording->events));
 	TRY(settle_stacks(request, session));

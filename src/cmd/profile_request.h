@@ -20,8 +20,9 @@ struct profile_request {
 	const char *opaque_pattern;
 	int verbosity;
 	bool is_inverted;
-	// Set this before settling.
+	// Set these before settling. The browser may always annotate.
 	bool is_for_browser;
+	bool may_annotate;
 
 	// Set by profile_request_settle().
 	struct columns columns;
@@ -46,8 +47,7 @@ extern const struct option_spec table_options[];
 
 // An option_parser for -t, whose field is the style's separator.
 struct error *separator_parse(void *separator, const char *value) MUST_CHECK;
-// Two more, for a double from 0 to 100 and for --stdio-color's enum choice.
-struct error *percent_parse(void *percent, const char *value) MUST_CHECK;
+// Another, for --stdio-color's enum choice.
 struct error *colour_parse(void *colour, const char *value) MUST_CHECK;
 bool colour_is_wanted(enum choice colour, const struct output *output);
 

@@ -6,6 +6,7 @@ sources += files(
   'machine.c',
   'resolver.c',
   'stack_reach.c',
+  'sweep.c',
   'task.c',
   'unwound_sample.c',
 )

@@ -32,14 +32,15 @@ void resolver_init(struct resolver *resolver, enum arch arch)
 void resolver_forget(struct resolver *resolver)
 {
 	frame_table_deinit(&resolver->frames);
+	unwinder_destroy(resolver->unwinder);
+	resolver->unwinder = NULL;
 	memset(resolver->recent, 0, BIT(RECENT_BITS) * sizeof(*resolver->recent));
 }
 
 void resolver_deinit(struct resolver *resolver)
 {
 	frame_table_deinit(&resolver->frames);
-	if (resolver->unwinder)
-		unwinder_destroy(resolver->unwinder);
+	unwinder_destroy(resolver->unwinder);
 	free(resolver->recent);
 	free(resolver->unwound_addresses);
 	free(resolver->stack);

@@ -30,7 +30,7 @@ struct stack {
 
 void resolver_init(struct resolver *resolver, enum arch arch);
 void resolver_deinit(struct resolver *resolver);
-// Empties the frame table, so that numbers start again.
+// Empties the frame table, so that numbers start again, and drops all that it knows of modules.
 void resolver_forget(struct resolver *resolver);
 
 // Whether whoever only caches by frame number should now forget, to keep memory flat.

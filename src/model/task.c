@@ -15,6 +15,15 @@ void task_table_touch(struct task_table *table, struct process *process)
 	process->serial = ++table->last_serial;
 }
 
+static struct process *process_create(struct task_table *table)
+{
+	struct process *process = xcalloc(1, sizeof(*process));
+
+	process->references = 1;
+	task_table_touch(table, process);
+	return process;
+}
+
 static void process_release(struct process *process)
 {
 	if (!process || --process->references)
@@ -70,9 +79,7 @@ static void join_process(struct task_table *table, struct thread *thread, s32 pi
 		process_release(thread->process);
 		thread->process = shared;
 	} else if (!thread->process) {
-		thread->process = xcalloc(1, sizeof(*thread->process));
-		thread->process->references = 1;
-		task_table_touch(table, thread->process);
+		thread->process = process_create(table);
 	}
 }
 
@@ -172,12 +179,23 @@ void task_table_fork(struct task_table *table, struct thread *parent, s32 pid, s
 	}
 }
 
+// A leader that has exited is still how new threads find the mappings of its process.
+static bool is_dead(const struct thread *thread)
+{
+	return thread->exit_number &&
+	       (thread->pid != thread->tid || thread->process->references == 1);
+}
+
 static bool may_be_forgotten(const struct task_table *table, const struct thread *thread)
 {
-	if (!thread->exit_number || thread->exit_number + EXITED_THREADS_KEPT > table->exit_count)
-		return false;
-	// A leader that has exited is still how new threads find the mappings of its process.
-	return thread->pid != thread->tid || thread->process->references == 1;
+	return is_dead(thread) && thread->exit_number + EXITED_THREADS_KEPT <= table->exit_count;
+}
+
+// Such samples as it may still have are in the kernel.
+static void drop_mappings(struct task_table *table, struct thread *thread)
+{
+	process_release(thread->process);
+	thread->process = process_create(table);
 }
 
 void task_table_exit(struct task_table *table, s32 tid)
@@ -211,12 +229,16 @@ void task_table_sweep(struct task_table *table, const struct map *kept, struct i
 			thread_destroy(table, thread);
 			continue;
 		}
+		if (is_dead(thread) && thread->exit_number <= table->exit_count_at_sweep &&
+		    thread->process->space)
+			drop_mappings(table, thread);
 		thread->comm = interner_add_string(&table->comms, thread->comm);
 		retire_version(table, thread);
 		map_claim(&threads, entry->key)->pointer = thread;
 	}
 	map_deinit(&table->threads);
 	table->threads = threads;
+	table->exit_count_at_sweep = table->exit_count;
 }
 
 void task_list_clear(struct task_list *list)

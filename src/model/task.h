@@ -71,6 +71,7 @@ struct task_table {
 	// Set this to forget no thread.
 	bool keeps_exited;
 	u64 exit_count;
+	u64 exit_count_at_sweep;
 	s32 exited[EXITED_THREADS_KEPT];
 	// Versions that are out of date. Whoever knows when their last reader is done takes them.
 	struct task_list retired;
@@ -91,8 +92,8 @@ void task_table_fork(struct task_table *table, struct thread *parent, s32 pid, s
 		     bool inherits_mappings);
 void task_table_exit(struct task_table *table, s32 tid);
 // For a table that lives indefinitely: removes the threads that exited long ago, unless `kept` has
-// their tids, and lets go of the names that no thread has now. All the names that were given out so
-// far move to `old_names`, for the caller to free.
+// their tids, and lets go of the mappings of the dead and of the names that no thread has now.
+// All the names that were given out so far move to `old_names`, for the caller to free.
 void task_table_sweep(struct task_table *table, const struct map *kept, struct interner *old_names);
 // Call after changing a process's mappings.
 void task_table_touch(struct task_table *table, struct process *process);

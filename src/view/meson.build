@@ -70,6 +70,7 @@ sources += files(
   'stat/text.c',
   'top/console.c',
   'top/console_keys.c',
+  'top/detail.c',
   'top/page.c',
   'top/screen.c',
   'top/status.c',

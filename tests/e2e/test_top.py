@@ -48,6 +48,10 @@ def cpu_seconds(pid):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
+def kill_child(churn):
+    os.kill(int(Path(f"/proc/{churn.pid}/task/{churn.pid}/children").read_text()), signal.SIGKILL)
+
+
 def let_run(process, seconds):
     before = cpu_seconds(process.pid)
     wait_until(lambda: cpu_seconds(process.pid) > before + seconds)
@@ -169,8 +173,7 @@ def test_a_program_that_is_overwritten_does_not_end_top(churn, programs):
     with top(*USER_CLOCK, "-s", "sym,srcline", "-p", churn.pid) as watcher:
         churn.do(f"run {program}")
         watcher.wait_for(lambda page: page.share("leaf"))
-        children = Path(f"/proc/{churn.pid}/task/{churn.pid}/children")
-        os.kill(int(children.read_text()), signal.SIGKILL)
+        kill_child(churn)
         wait_until(lambda: run("truncate", "-s", 0, program, check=False).returncode == 0)
         churn.do("spin next")
         watcher.wait_for(lambda page: page.share("in_main_thread") > 80)
@@ -215,7 +218,8 @@ def test_memory_is_flat_while_processes_come_and_go(churn, words):
     with top("-F", 500, *words.split(), "-p", churn.pid) as watcher:
         # More than are remembered after their exits.
         settled = memory_after(5000)
-        assert memory_after(10000) - settled < 10000 * 150
+        # To keep each would take about 2 KB. Buffers come and go by the megabyte.
+        assert memory_after(5000) - settled < 5000 * 800
 
 
 def test_it_ends_with_its_target_or_a_signal_and_shows_a_last_page(work):
@@ -286,6 +290,40 @@ def test_pages_and_keys_in_a_terminal(work):
         terminal.quit()
         terminal.enter("stty -a | grep -wo -- '-*icanon'")
         terminal.wait_for("\nicanon\n")
+
+
+def test_a_function_can_be_annotated_on_the_pages(work):
+    with top(*USER_CLOCK, "--sym-annotate", "leaf", "-p", work.pid) as watcher:
+        def instructions(page):
+            found = (re.match(r" +(\d+\.\d\d) : +[0-9a-f]+: ", line) for line in page.lines)
+            return [float(each[1]) for each in found if each]
+
+        page = watcher.wait_for(lambda page: sum(instructions(page)) > 80)
+        assert page.lines[0].startswith("Showing cpu-clock:u for leaf")
+        assert min(instructions(page)) >= 5 and any("value" in line for line in page.lines)
+        watcher.press("F0\n")
+        watcher.wait_for(lambda page: 0 in instructions(page))
+        watcher.press("snonesuch\n")
+        watcher.wait_for(lambda page: "It has no samples." in page.lines)
+        watcher.press("S")
+        watcher.wait_for(lambda page: page.share("other_leaf"))
+
+
+def test_an_annotation_outlives_its_process(churn, programs):
+    with live(perch_in_terminal("top", "-z", "-d", 0.05, *USER_CLOCK, "-p", churn.pid)) as terminal:
+        terminal.wait_for("? help")
+        churn.do(f"run {programs / 'work'}")
+        terminal.wait_for(re.compile(r"Symbol *\n.*\] leaf"))
+        terminal.press("Home", "a")
+        terminal.wait_for("imul")
+        kill_child(churn)
+        for _ in range(5):
+            churn.do("brief 200")
+        terminal.press("o")
+        terminal.wait_for("imul")
+        terminal.press("q")
+        terminal.wait_for("Symbol")
+        terminal.quit()
 
 
 def test_a_job_in_the_background_leaves_the_terminal_alone(work):

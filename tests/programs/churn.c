@@ -5,7 +5,8 @@
 //	read		as spin, but in the kernel
 //	thread NAME	starts a thread that takes that name, and works for ever
 //	run PROGRAM	starts a child that executes it, with an argument of 600000
-//	brief COUNT	starts that many short-lived children, each with a name of its own
+//	brief COUNT	starts that many short-lived children, each with a name and generated
+//			code of its own
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <poll.h>
@@ -13,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,8 +53,11 @@ static void start_brief_children(long count)
 		char name[32];
 
 		snprintf(name, sizeof(name), "brief-%ld", started++);
-		if (!fork())
-			_exit(prctl(PR_SET_NAME, name));
+		if (!fork()) {
+			prctl(PR_SET_NAME, name);
+			_exit(mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+				   0) == MAP_FAILED);
+		}
 		// Waiting for each in turn would be slow on a busy machine.
 		while (count % CHILDREN_AT_ONCE == 0 && wait(NULL) > 0)
 			;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <linux/perf_event.h>
 
-#include "model/task.h"
+#include "model/sweep.h"
 #include "unit.h"
 
 enum { ADDRESSES = 200, VERSIONS = 8 };
@@ -109,12 +109,70 @@ static void only_the_latest_exits_are_remembered(void **state)
 	task_table_deinit(&table);
 }
 
+static void a_sweep_leaves_only_the_names_of_threads_that_are_kept(void **state)
+{
+	enum { SHOWN = 7, THREADS = 3 * EXITED_THREADS_KEPT };
+	CLEANUP(task_table_deinit) struct task_table table;
+	CLEANUP(interner_deinit) struct interner old_names;
+	CLEANUP(map_deinit) struct map kept = { 0 };
+
+	task_table_init(&table);
+	table.keeps_exited = true;
+	for (s32 tid = 1; tid <= THREADS; tid++) {
+		AUTO_FREE char *name = xasprintf("thread %d", tid);
+
+		task_table_rename(&table, task_table_thread(&table, tid, tid), name);
+		task_table_exit(&table, tid);
+	}
+	const char *given_out = task_table_version(&table, 1, 1)->comm;
+
+	map_claim(&kept, SHOWN)->value = true;
+	task_table_sweep(&table, &kept, &old_names);
+	assert_int_equal(table.threads.count, 1 + EXITED_THREADS_KEPT);
+	assert_int_equal(table.comms.keys.count, table.threads.count);
+	assert_string_equal(task_table_version(&table, SHOWN, SHOWN)->comm, "thread 7");
+	assert_string_equal(given_out, "thread 1");
+}
+
+static struct module *intern_numbered(struct module_set *modules, int number)
+{
+	AUTO_FREE char *path = xasprintf("/bin/%d", number);
+
+	return module_set_intern(modules, &(struct module_identity){ .path = path });
+}
+
+static void modules_last_while_they_are_mapped_or_sampled(void **state)
+{
+	struct module_set *modules = module_set_create(&(struct symbol_settings){ 0 }, NULL);
+	struct module *mapped = intern_numbered(modules, 0), *sampled = intern_numbered(modules, 1);
+	CLEANUP(frame_table_deinit) struct frame_table frames = { 0 };
+	struct machine machine;
+
+	machine_init(&machine, modules, &(struct recording_info){ 0 });
+	address_space_map(&task_table_thread(&machine.tasks, 1, 1)->process->space,
+			  &(struct mapping){ .end = 1, .module = mapped });
+	frame_table_add(&frames, &(struct frame){ .module = sampled });
+	for (int number = 2; number < 10000; number++) {
+		struct module *module = intern_numbered(modules, number);
+
+		machine_sweep_modules(&machine, (const struct frame_table *[]){ &frames }, 1);
+		assert_ptr_equal(module_set_get(modules, module->index), module);
+	}
+	assert_in_range(module_set_count(modules), 3, 300);
+	assert_ptr_equal(intern_numbered(modules, 0), mapped);
+	assert_ptr_equal(intern_numbered(modules, 1), sampled);
+	machine_deinit(&machine);
+	module_set_destroy(modules);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(changing_one_version_of_an_address_space_leaves_the_others),
 		cmocka_unit_test(threads_share_mappings_and_forks_part_ways),
 		cmocka_unit_test(only_the_latest_exits_are_remembered),
+		cmocka_unit_test(a_sweep_leaves_only_the_names_of_threads_that_are_kept),
+		cmocka_unit_test(modules_last_while_they_are_mapped_or_sampled),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

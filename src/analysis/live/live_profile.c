@@ -3,6 +3,7 @@
 
 #include "analysis/live/fading.h"
 #include "base/clock.h"
+#include "model/sweep.h"
 
 static bool admit_sample(void *context, struct item *item)
 {
@@ -82,6 +83,16 @@ static void sweep_tasks(struct live_profile *live)
 	task_table_sweep(&live->session->machine.tasks, &shown, &live->shown_names);
 }
 
+static void sweep_modules(struct session *session)
+{
+	AUTO_FREE const struct frame_table **frames = xcalloc(session->jobs, sizeof(*frames));
+
+	for (unsigned i = 0; i < session->jobs; i++)
+		frames[i] = &session->workers[i].resolver.frames;
+	machine_sweep_modules(&session->machine, frames, session->jobs);
+	health_forget_swept(&session->health, session->modules);
+}
+
 static struct faded_tally fade(struct live_profile *live, unsigned worker)
 {
 	struct session *session = live->session;
@@ -104,6 +115,7 @@ void live_profile_refresh(struct live_profile *live)
 	interner_deinit(&live->shown_names);
 	count_arrivals(live);
 	sweep_tasks(live);
+	sweep_modules(session);
 	for (unsigned i = 0; i < session->jobs; i++)
 		next[i] = fade(live, i);
 	profile_init_from_tallies(&live->profile, session, live->settings, live->tallies);

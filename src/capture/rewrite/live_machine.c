@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "capture/mapped_file.h"
+#include "model/sweep.h"
 
 void live_machine_init(struct live_machine *live)
 {
@@ -59,18 +60,26 @@ void live_machine_prepare(struct live_machine *live, const struct perf_event_hea
 	memcpy(identified->body.build_id.bytes, id.bytes, id.size);
 }
 
-void live_machine_apply(struct live_machine *live, const struct record *record)
+// Each new thread brings a name, and some a module, which would otherwise outlive it.
+static void sweep_if_due(struct live_machine *live)
 {
 	struct task_table *tasks = &live->machine.tasks;
+	struct interner old_names;
 
+	if (tasks->comms.keys.count <= 2 * tasks->threads.count + EXITED_THREADS_KEPT &&
+	    !module_set_needs_sweep(live->machine.modules))
+		return;
+	task_table_sweep(tasks, &(struct map){ 0 }, &old_names);
+	interner_deinit(&old_names);
+	resolver_forget(&live->resolver);
+	machine_sweep_modules(&live->machine, NULL, 0);
+}
+
+void live_machine_apply(struct live_machine *live, const struct record *record)
+{
 	error_destroy(machine_apply(&live->machine, record));
-	// Each new thread brings a name, which would otherwise outlive it.
-	if (tasks->comms.keys.count > 2 * tasks->threads.count + EXITED_THREADS_KEPT) {
-		CLEANUP(interner_deinit) struct interner old_names;
-
-		task_table_sweep(tasks, &(struct map){ 0 }, &old_names);
-	}
-	task_list_clear(&tasks->retired);
+	sweep_if_due(live);
+	task_list_clear(&live->machine.tasks.retired);
 }
 
 void live_machine_advance(struct live_machine *live, u64 time)

@@ -83,6 +83,10 @@ const struct option_spec top_option_table[] = {
 		   "the columns, as for report"),
 	OPT_INCLUDE(request, table_options),
 	OPT_INCLUDE(session, analysis_options),
+	OPT_FLAG(0, "ignore-vmlinux", session.symbols.ignores_vmlinux,
+		 "do not look for a kernel image"),
+	OPT_CALLBACK(0, "sym-annotate", view.annotated, "function", top_annotated_parse,
+		     "print pages of this function's hottest instructions"),
 	OPT_INCLUDE(request.annotation, annotation_options),
 
 	OPT_REFUSED('D', "dump-symtab",

@@ -10,6 +10,7 @@
 
 #define DEFAULT_KEYS "dso,symbol"
 #define DEFAULT_DELAY_NS (2 * NSEC_PER_SEC)
+#define DEFAULT_LEAST_HEAT 5
 // Each has tables of its own, and these few keep up with hundreds of CPUs.
 #define MOST_DEFAULT_JOBS 4U
 
@@ -90,6 +91,8 @@ static struct error *open_session(struct top *top, struct invocation *invocation
 	options->view.target = &options->capture.target;
 	options->view.columns = &request->columns;
 	options->view.style = &request->style;
+	options->view.annotation = &request->annotation.options;
+	request->may_annotate = true;
 	return profile_request_settle(request, top->session, &invocation->output);
 }
 
@@ -108,14 +111,14 @@ static struct error *browse(struct top *top, struct invocation *invocation)
 
 static bool asks_for_text(const struct top_options *options)
 {
-	return options->is_stdio || options->view.entries;
+	return options->is_stdio || options->view.entries || options->view.annotated;
 }
 
 static struct error *check_options(const struct top_options *options)
 {
 	if (options->is_tui && asks_for_text(options))
 		return error_create(
-			"--tui cannot go with --stdio, or with -E, which is about pages of text");
+			"--tui cannot go with --stdio, -E or --sym-annotate, which print pages of text");
 	if (options->choices.hides_kernel && options->choices.hides_user)
 		return error_create("-K and -U together leave nothing to show");
 	return profile_request_check(&options->request);
@@ -128,7 +131,8 @@ static struct error *watch(struct top *top, struct invocation *invocation)
 
 	if (error)
 		return invocation_usage_error(invocation, error);
-	if (options->is_tui || (!asks_for_text(options) && screen_is_available()))
+	if (options->is_tui || (!asks_for_text(options) && screen_is_available() &&
+				!config_is_switched_off("tui.top")))
 		TRY(browse(top, invocation));
 	else
 		TRY(open_session(top, invocation) ?: run_console(top, &invocation->output));
@@ -139,12 +143,14 @@ static struct error *watch(struct top *top, struct invocation *invocation)
 static struct error *run_top(struct invocation *invocation)
 {
 	struct top top = { .options = { .request = PROFILE_REQUEST_DEFAULT,
-					.view.delay_ns = DEFAULT_DELAY_NS } };
+					.view = { .delay_ns = DEFAULT_DELAY_NS,
+						  .least_heat = DEFAULT_LEAST_HEAT } } };
 
 	top.options.request.column_request.default_keys = DEFAULT_KEYS;
 	struct error *error =
 		invocation_parse(invocation, &top.options) ? watch(&top, invocation) : NULL;
 
+	free(top.options.view.annotated);
 	live_profile_deinit(&top.live);
 	profile_request_deinit(&top.options.request);
 	session_close(top.session);

@@ -11,6 +11,14 @@ void health_deinit(struct health *health)
 	*health = (struct health){ 0 };
 }
 
+void health_forget_swept(struct health *health, const struct module_set *modules)
+{
+	for (size_t index = 1; index < health->binaries.count; index++) {
+		if (!module_set_get(modules, index - 1))
+			health->binaries.items[index] = (struct binary_health){ 0 };
+	}
+}
+
 static struct binary_health *binary_of(struct health *health, const struct frame *frame)
 {
 	size_t index = frame->module ? frame->module->index + 1 : 0;

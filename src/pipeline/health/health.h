@@ -38,6 +38,8 @@ struct health {
 };
 
 void health_deinit(struct health *health);
+// Drops the binaries that module_set_sweep() has just freed.
+void health_forget_swept(struct health *health, const struct module_set *modules);
 
 void health_add_frame(struct health *health, const struct frame *frame);
 void health_add_samples(struct health *health, const struct frame *frame, bool is_named, u64 count);

@@ -187,6 +187,27 @@ static void format_simplified_line(struct printer *printer, const struct annotat
 	}
 }
 
+// Source comes before its instructions, so it is judged by those that follow it.
+static bool is_hot_enough(const struct printer *printer, const struct annotated_line *line)
+{
+	const struct annotation *annotation = printer->annotation;
+	const struct annotated_line *end = annotation->lines.items + annotation->lines.count;
+	bool is_instruction = line->kind == LINE_INSTRUCTION;
+
+	if (!printer->listing->least_heat)
+		return true;
+	while (line < end && line->kind != LINE_INSTRUCTION)
+		line++;
+	for (; line < end && line->kind == LINE_INSTRUCTION; line++) {
+		if (annotation_heat(annotation, line->weights, printer->style.percent_type) >=
+		    printer->listing->least_heat)
+			return true;
+		if (is_instruction)
+			break;
+	}
+	return false;
+}
+
 void listing_format(const struct annotation *annotation, const struct annotate_style *style,
 		    const struct listing_style *listing, struct text *out)
 {
@@ -203,7 +224,7 @@ void listing_format(const struct annotation *annotation, const struct annotate_s
 		format_hot_lines(&printer);
 	(listing->is_simplified ? format_simplified_heading : format_plain_heading)(&printer);
 	vector_for_each(line, &annotation->lines) {
-		if (!line_is_shown(line, style))
+		if (!line_is_shown(line, style) || !is_hot_enough(&printer, line))
 			continue;
 		(listing->is_simplified ? format_simplified_line : format_plain_line)(&printer,
 										      line);

@@ -11,6 +11,8 @@ struct listing_style {
 	bool shows_hot_lines;
 	bool shows_origin;
 	bool is_coloured;
+	// Instructions with a smaller percentage are left out, and so is their source.
+	double least_heat;
 };
 
 void listing_format(const struct annotation *annotation, const struct annotate_style *style,

@@ -232,11 +232,15 @@ void annotate_screen_run(struct screen *screen, const struct annotate_request *r
 				 .request = *request,
 				 .annotator.settings = &request->options->settings,
 				 .sheet.style = request->options->style };
+	struct module_set *modules = request->profile->session->modules;
 	u64 next_refresh = 0;
 
+	// A function stays on show after its process has gone from a live profile.
+	module_set_pin(modules, true);
 	viewer_open(&viewer, request->function);
 	for (int key = 0; !key || handle_key(&viewer, key); key = read_key(&viewer, &next_refresh))
 		sheet_draw(&viewer.sheet, screen);
 	request->options->style = viewer.sheet.style;
 	viewer_deinit(&viewer);
+	module_set_pin(modules, false);
 }

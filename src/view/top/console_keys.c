@@ -70,6 +70,31 @@ static struct error *set_least_samples(struct top_view *view, const char *answer
 	return parse_count(answer, &view->style->ranking.least_samples);
 }
 
+static void format_least_heat(const struct top_view *view, struct text *out)
+{
+	text_printf(out, "%g%%", view->least_heat);
+}
+
+static struct error *set_least_heat(struct top_view *view, const char *answer)
+{
+	return percent_parse(&view->least_heat, answer);
+}
+
+static void format_annotated(const struct top_view *view, struct text *out)
+{
+	text_append_name(out, view->annotated ?: "none", 0);
+}
+
+static struct error *set_annotated(struct top_view *view, const char *answer)
+{
+	return top_annotated_parse(&view->annotated, answer);
+}
+
+static void stop_annotating(struct top_view *view)
+{
+	error_destroy(set_annotated(view, NULL));
+}
+
 #define DEFINE_TOGGLE(choice)                                                       \
 	static void format_##choice(const struct top_view *view, struct text *out)  \
 	{                                                                           \
@@ -90,6 +115,10 @@ static const struct console_key keys[] = {
 	{ EVENT_KEY, "event shown", format_event, .question = "Event's number", set_event },
 	{ 'f', "fewest samples in a row", format_least_samples, .question = "Samples",
 	  set_least_samples },
+	{ 'F', "least share of an instruction", format_least_heat, .question = "Percent",
+	  set_least_heat },
+	{ 's', "annotate a function", format_annotated, .question = "Function", set_annotated },
+	{ 'S', "back to the rows", .act = stop_annotating },
 	{ 'K', "hide kernel samples", format_hides_kernel, .act = toggle_hides_kernel },
 	{ 'U', "hide user samples", format_hides_user, .act = toggle_hides_user },
 	{ 'z', "start each page afresh", format_zeroes, .act = toggle_zeroes },

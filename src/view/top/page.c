@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 
 #include "base/parse.h"
+#include "view/top/detail.h"
 
 #define SHORTEST_DELAY 0.05
 #define LONGEST_DELAY 86400
@@ -30,16 +31,27 @@ struct error *top_delay_parse(void *delay_ns, const char *value)
 	return NULL;
 }
 
+struct error *top_annotated_parse(void *field, const char *value)
+{
+	char **annotated = field;
+
+	free(*annotated);
+	*annotated = value ? xstrdup(value) : NULL;
+	return NULL;
+}
+
 u64 top_view_delay(const struct top_view *view, bool is_prompt)
 {
 	return is_prompt ? MIN(view->delay_ns, PROMPT_DELAY_NS) : view->delay_ns;
 }
 
-// Names have been escaped, so the only control sequences are colours. They take no room, and are
-// all kept.
+// Names have been escaped, so the only controls are tabs and colours. Colours take no room, and
+// are all kept.
 static void append_cut(struct text *out, char *line, int room)
 {
 	for (char *piece; (piece = strsep(&line, "\033"));) {
+		for (char *tab = piece; (tab = strchr(tab, '\t'));)
+			*tab = ' ';
 		int width = MIN(text_name_width(piece), room);
 
 		if (width)
@@ -79,8 +91,11 @@ void top_page_format(const struct top_view *view, const struct output *output, s
 		   (text_name_width(status.data) + width - 1) / width;
 	u32 entries = view->entries ?: has_window ? (u32)MAX(room, 1) : USUAL_ENTRIES;
 
-	report_format_first_rows(profile, table, view->columns, view->style, entries,
-				 has_window ? &rows : out);
+	if (view->annotated)
+		top_detail_format(view, table, has_window ? &rows : out);
+	else
+		report_format_first_rows(profile, table, view->columns, view->style, entries,
+					 has_window ? &rows : out);
 	if (rows.size) {
 		text_string(&rows);
 		append_lines(out, rows.data, view->entries ? INT_MAX : (int)entries, width - 1);
