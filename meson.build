@@ -42,4 +42,5 @@ layers = declare_dependency(
 
 executable('perch', command_sources, dependencies: layers, install: true)
 
+subdir('jvmti')
 subdir('tests/unit')
