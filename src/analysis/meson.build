@@ -9,6 +9,7 @@ sources += files(
   'annotate/interleave.c',
   'inject/id_table.c',
   'inject/inject.c',
+  'inject/jitted_files.c',
   'inject/sched_stat.c',
   'diff/change.c',
   'diff/comparison.c',

@@ -54,6 +54,7 @@ sources += files(
   'search/search.c',
   'jit/java_name.c',
   'jit/jit_clock.c',
+  'jit/jit_elf.c',
   'jit/jit_entry.c',
   'jit/jit_file.c',
   'jit/jit_function.c',

@@ -29,6 +29,29 @@ bool record_end(struct text *out, size_t start)
 	return true;
 }
 
+void record_put_trailer(struct text *out, const struct perf_event_attr *attr,
+			const struct sample *sample)
+{
+	u64 fields = attr->sample_id_all ? attr->sample_type : 0;
+
+	if (fields & PERF_SAMPLE_TID) {
+		record_put(out, s32, sample->pid);
+		record_put(out, s32, sample->tid);
+	}
+	if (fields & PERF_SAMPLE_TIME)
+		record_put(out, u64, sample->time);
+	if (fields & PERF_SAMPLE_ID)
+		record_put(out, u64, sample->id);
+	if (fields & PERF_SAMPLE_STREAM_ID)
+		record_put(out, u64, sample->stream_id);
+	if (fields & PERF_SAMPLE_CPU) {
+		record_put(out, s32, sample->cpu);
+		record_put(out, u32, 0);
+	}
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		record_put(out, u64, sample->id);
+}
+
 void record_put_marker(struct text *out, u32 type)
 {
 	record_end(out, record_begin(out, type, 0));

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/build_id.h"
-#include "perfdata/event.h"
+#include "perfdata/sample.h"
 
 // The most that a record's 16-bit size can say, in whole words.
 #define RECORD_MAX_SIZE (UINT16_MAX & ~7)
@@ -17,6 +17,10 @@ size_t record_begin(struct text *out, u32 type, u16 misc);
 void record_pad(struct text *out, size_t start);
 // Pads the record and stores its size. One that is too large is taken out again, giving false.
 bool record_end(struct text *out, size_t start);
+
+// Ends a record of one of the kernel's types with the sample id that `attr` asks for.
+void record_put_trailer(struct text *out, const struct perf_event_attr *attr,
+			const struct sample *sample);
 
 // For types that have no body, such as RECORD_FINISHED_ROUND.
 void record_put_marker(struct text *out, u32 type);

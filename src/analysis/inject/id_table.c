@@ -94,24 +94,33 @@ static void add(struct id_table *table, struct recorded_build_id entry, struct t
 		record_put_build_id(out, entry.path, &entry.id, entry.cpumode);
 }
 
+static void add_new(struct id_table *table, const char *path, u16 cpumode,
+		    const struct build_id *id, struct text *out)
+{
+	if (table->verbose) {
+		AUTO_TEXT name = { 0 };
+
+		text_append_name(&name, path, 0);
+		fprintf(stderr, "Adding %s %s\n", build_id_digits(id).string, text_string(&name));
+	}
+	add(table,
+	    (struct recorded_build_id){
+		    .id = *id, .path = (char *)path, .pid = -1, .cpumode = cpumode },
+	    table->is_for_pipe ? out : NULL);
+}
+
 static void add_module(struct id_table *table, const struct module *module,
 		       const struct build_id *id, struct text *out)
 {
-	struct recorded_build_id entry = {
-		.id = *id,
-		.path = (char *)module->identity.path,
-		.pid = -1,
-		.cpumode =
-			module_is_kernel(module) ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
-	};
+	add_new(table, module->identity.path,
+		module_is_kernel(module) ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, id,
+		out);
+}
 
-	if (table->verbose) {
-		AUTO_TEXT path = { 0 };
-
-		text_append_name(&path, entry.path, 0);
-		fprintf(stderr, "Adding %s %s\n", build_id_digits(id).string, text_string(&path));
-	}
-	add(table, entry, table->is_for_pipe ? out : NULL);
+void id_table_add_file(struct id_table *table, const char *path, const struct build_id *id,
+		       struct text *out)
+{
+	add_new(table, path, PERF_RECORD_MISC_USER, id, out);
 }
 
 void id_table_begin(struct id_table *table, struct text *out)

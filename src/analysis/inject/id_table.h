@@ -38,6 +38,9 @@ struct id_table {
 void id_table_begin(struct id_table *table, struct text *out);
 // Call before writing any record that the session has applied since the last call.
 void id_table_put_new_modules(struct id_table *table, struct text *out);
+// For a file that the input does not have.
+void id_table_add_file(struct id_table *table, const char *path, const struct build_id *id,
+		       struct text *out);
 // For a RECORD_BUILD_ID, and for a PERF_RECORD_MMAP2.
 struct error *id_table_put_record(struct id_table *table, const struct record *record,
 				  struct text *out) MUST_CHECK;

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "analysis/inject/jitted_files.h"
 #include "analysis/inject/sched_stat.h"
 #include "analysis/moving/module_usage.h"
 #include "model/unwound_sample.h"
@@ -24,6 +25,7 @@ struct injector {
 
 	struct id_table ids;
 	struct sched_stat sched_stat;
+	struct jitted_files jitted;
 	size_t attr_record_count;
 	u64 first_sample_time;
 	u64 last_sample_time;
@@ -171,6 +173,8 @@ static struct error *commit(void *context, struct batch *batch)
 						item->note };
 			converted += bytes.size;
 		}
+		if (injector->settings->writes_jitted_files)
+			TRY(jitted_files_take(&injector->jitted, item, &injector->writer.pending));
 		TRY(record->type == PERF_RECORD_SAMPLE ? put_sample(injector, record, bytes) :
 							 put_other(injector, record));
 	}
@@ -190,6 +194,7 @@ static struct error *copy_records(struct injector *injector)
 		.wants_all_records = true,
 		.wants_plain_samples = true,
 		.wants_file_order = !looks_up_addresses && !settings->merges_sched_stat &&
+				    !settings->writes_jitted_files &&
 				    !is_directory(injector->session->recording),
 		.progress_label = "Copying",
 		.work = looks_up_addresses ? work : NULL,
@@ -287,8 +292,14 @@ static struct error *inject(struct injector *injector)
 					   .is_for_pipe = injector->destination.is_pipe,
 					   .verbose = settings->verbose };
 	id_table_begin(&injector->ids, &injector->writer.pending);
+	if (settings->writes_jitted_files)
+		TRY(jitted_files_init(&injector->jitted, &injector->ids,
+				      injector->destination.path));
 	TRY(copy_records(injector));
 	TRY(finish(injector));
+	if (settings->writes_jitted_files && !injector->jitted.paths.count)
+		warning_report(
+			"--jit: no sample is in code that a jitdump file on this machine describes");
 	if (injector->session->recording->kallsyms_path)
 		warning_report("the output lacks the input's kcore_dir; read it with --kallsyms %s",
 			       injector->session->recording->kallsyms_path);
@@ -306,6 +317,7 @@ struct error *inject_run(struct session *session, const struct inject_settings *
 				       inject(&injector));
 
 	writer_deinit(&injector.writer);
+	jitted_files_deinit(&injector.jitted);
 	id_table_deinit(&injector.ids);
 	sched_stat_deinit(&injector.sched_stat);
 	vector_deinit(&injector.events);

@@ -11,6 +11,7 @@ struct inject_settings {
 	struct known_build_ids known_ids;
 	bool merges_sched_stat;
 	bool converts_callchains;
+	bool writes_jitted_files;
 	// Says which build ids were added.
 	bool verbose;
 };

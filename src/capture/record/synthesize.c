@@ -26,22 +26,8 @@ struct synthesizer {
 static void put_trailer(struct text *out, const struct perf_event_attr *attr, u64 id, s32 pid,
 			s32 tid)
 {
-	u64 fields = attr->sample_id_all ? attr->sample_type : 0;
-
-	if (fields & PERF_SAMPLE_TID) {
-		record_put(out, s32, pid);
-		record_put(out, s32, tid);
-	}
-	if (fields & PERF_SAMPLE_TIME)
-		record_put(out, u64, 0);
-	if (fields & PERF_SAMPLE_ID)
-		record_put(out, u64, id);
-	if (fields & PERF_SAMPLE_STREAM_ID)
-		record_put(out, u64, id);
-	if (fields & PERF_SAMPLE_CPU)
-		record_put(out, u64, 0);
-	if (fields & PERF_SAMPLE_IDENTIFIER)
-		record_put(out, u64, id);
+	record_put_trailer(out, attr,
+			   &(struct sample){ .pid = pid, .tid = tid, .id = id, .stream_id = id });
 }
 
 static struct text *begin(struct synthesizer *synthesizer, u32 type, u16 misc)
