@@ -18,25 +18,27 @@ static bool is_plausible_path(const char *path)
 	return *path;
 }
 
-// Node 20 writes stray memory in place of the file names of baseline code. That is too common for
-// a warning, so a table that makes no sense is just left out.
-static bool read_lines(struct jit_function *function, u64 shift)
+// With `only_file` set, each name is taken to be that one, and just its length is stepped over.
+static bool read_lines(struct jit_function *function, u64 shift, const char *only_file)
 {
 	struct cursor record =
 		cursor_over(function->line_record.data, function->line_record.size, function->swap);
 	u64 start = cursor_u64(&record) + shift;
-	const char *file = "";
+	const char *file = only_file ?: "";
 
+	function->lines.count = 0;
 	for (u64 count = cursor_u64(&record); count; count--) {
 		u64 offset = cursor_u64(&record) - start;
 		u32 line = cursor_u32(&record);
 
 		cursor_u32(&record); // discriminator
+		cursor_take(&record, only_file ? strlen(only_file) : 0);
 		const char *written = cursor_string(&record);
 
-		if (strcmp(written, JITDUMP_SAME_FILE))
+		if (!only_file && strcmp(written, JITDUMP_SAME_FILE))
 			file = is_plausible_path(written) ? written : "";
-		if (record.overrun || !*file || offset > function->code.size)
+		if (record.overrun || !*file || (only_file && *written) ||
+		    offset > function->code.size)
 			return false;
 		vector_push(&function->lines,
 			    (struct jit_line){ offset,
@@ -46,6 +48,18 @@ static bool read_lines(struct jit_function *function, u64 shift)
 	}
 	vector_sort_by_address(&function->lines);
 	return true;
+}
+
+// Node 20 writes stray memory in place of most file names, though of the right length. Its
+// functions are called "NAME FILE:LINE:COLUMN", which gives the file.
+static bool salvage_lines(struct jit_function *function, u64 shift, struct arena *storage)
+{
+	const char *name = function->written_name, *blank = strchr(name, ' ');
+	const char *column = strrchr(name, ':');
+	const char *line = column ? memrchr(name, ':', column - name) : NULL;
+
+	return blank && line && blank < line &&
+	       read_lines(function, shift, arena_copy(storage, blank + 1, line - blank - 1));
 }
 
 void jit_function_complete(struct jit_function *function, bool demangles, u64 line_shift,
@@ -61,7 +75,8 @@ void jit_function_complete(struct jit_function *function, bool demangles, u64 li
 		demangle_append(&name, function->written_name);
 	function->symbol.name = arena_copy_string(storage, text_string(&name));
 	function->symbol.binding = STB_GLOBAL;
-	if (!read_lines(function, line_shift))
+	if (function->line_record.size && !read_lines(function, line_shift, NULL) &&
+	    !salvage_lines(function, line_shift, storage))
 		vector_deinit(&function->lines);
 }
 
