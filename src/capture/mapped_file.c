@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "capture/keep/file_places.h"
 
 static void replace_lost_page(int number, siginfo_t *info, void *context)
 {
@@ -31,16 +32,13 @@ void mapped_files_tolerate_loss(void)
 
 void mapped_file_open(struct module *module, const struct raw_mmap2 *mapping)
 {
-	const struct mmap_body *range = &mapping->body.range;
-	AUTO_FREE char *by_range = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, range->tid,
-					     range->start, range->start + range->size);
-	AUTO_FREE char *by_root = xasprintf("/proc/%d/root%s", range->tid, mapping->path);
-	AUTO_FREE char *program = xasprintf("/proc/%d/exe", range->tid);
+	AUTO_PLACES places = mapped_file_places(&mapping->body.range, mapping->path);
 	// Only a build id can tell whether the program is the file in question.
-	const char *const places[] = { by_range, by_root,
-				       module->identity.build_id.size ? program : NULL, NULL };
+	const char *program = module->identity.build_id.size ? places.paths[PLACE_PROGRAM] : NULL;
 
-	module_open_from(module, places);
+	module_open_from(module,
+			 (const char *const[]){ places.paths[PLACE_BY_RANGE],
+						places.paths[PLACE_BY_ROOT], program, NULL });
 }
 
 bool mapped_file_needs_task(const struct raw_mmap2 *mapping)

@@ -314,9 +314,8 @@ void recording_warn_if_incomplete(const struct recording *recording)
 }
 
 // A kernel never gives two events the same id. Free memory tells one boot from another.
-u64 recording_fingerprint(const struct recording *recording)
+u64 recording_fingerprint_of(const struct recording_info *info, const struct event_table *events)
 {
-	const struct recording_info *info = &recording->info;
 	AUTO_TEXT facts = { 0 };
 
 	text_printf(&facts, "%s\n", info->hostname ?: "");
@@ -324,7 +323,7 @@ u64 recording_fingerprint(const struct recording *recording)
 		text_printf(&facts, "%s\n", *word);
 	vector_for_each(node, &info->numa_nodes)
 		text_printf(&facts, "%" PRIu64 "\n", node->free_kb);
-	vector_for_each(event, &recording->events) {
+	vector_for_each(event, events) {
 		if ((*event)->ids.count)
 			text_printf(&facts, "%" PRIu64 "\n", (*event)->ids.items[0]);
 	}

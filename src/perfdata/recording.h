@@ -78,7 +78,13 @@ void recording_warn_if_incomplete(const struct recording *recording);
 
 // Tells it from other recordings. Finishing it or changing its form leaves this as it was, and it
 // is never zero. Archives depend on the value.
-u64 recording_fingerprint(const struct recording *recording);
+u64 recording_fingerprint_of(const struct recording_info *info, const struct event_table *events);
+
+static inline u64 recording_fingerprint(const struct recording *recording)
+{
+	return recording_fingerprint_of(&recording->info, &recording->events);
+}
+
 // When it was last written, in nanoseconds since 1970; zero for a stream.
 s64 recording_written_at(const struct recording *recording);
 // Whether `path` is one of its files.

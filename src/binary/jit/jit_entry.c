@@ -17,7 +17,7 @@ struct build_id jit_entry_id(u64 recording_fingerprint, s32 pid, u64 born_at)
 	AUTO_FREE char *dated = xasprintf("%s@%" PRIu64, path, born_at);
 
 	return cache_stand_in_id(recording_fingerprint,
-				 born_at == JIT_LATEST_PROCESS ? path : dated);
+				 born_at == JIT_FIRST_PROCESS ? path : dated);
 }
 
 void jit_notes_format(const struct jit_notes *notes, struct text *out)

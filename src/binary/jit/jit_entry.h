@@ -8,8 +8,8 @@
 
 #include "binary/jit/jit_clock.h"
 
-// For the entry of the last process to have its pid.
-#define JIT_LATEST_PROCESS UINT64_MAX
+// For the entry of the first process to have its pid, which needs no date.
+#define JIT_FIRST_PROCESS UINT64_MAX
 
 // Zeroed ones are empty.
 struct jit_notes {

@@ -33,7 +33,7 @@ void jit_search_init(struct jit_search *search, const struct search_context *con
 		     const struct module_identity *identity)
 {
 	*search = (struct jit_search){ .context = context, .identity = identity };
-	if (!try_entry(search, identity->born_at) && !try_entry(search, JIT_LATEST_PROCESS))
+	if (!try_entry(search, identity->born_at) && !try_entry(search, JIT_FIRST_PROCESS))
 		search->id =
 			jit_entry_id(context->host.fingerprint, identity->pid, identity->born_at);
 	AUTO_FREE char *path = kept_path(search, CACHE_JIT_NOTES);

@@ -305,6 +305,10 @@ static struct error *try_recorded_path(struct search *search)
 
 	if (path[0] != '/')
 		return error_create("the recording does not say where its file is");
+	if (cache_is_stand_in_id(&search->identity->build_id) && !*search->root)
+		return error_create(
+			"%s was out of reach of its path, and its copy is not in the build-id cache",
+			path);
 	if (!search->build_id.size && search->context->is_foreign && !*search->root)
 		return refuse(search, MODULE_FOREIGN,
 			      error_create("%s was recorded on another machine, without a build id",
@@ -423,7 +427,9 @@ struct error *search_module_files(const struct search_context *context,
 				 .build_id = identity->build_id };
 
 	files->refusal = MODULE_MISSING;
-	if (!identity->build_id.size &&
+	if (cache_is_stand_in_id(&identity->build_id))
+		search.build_id = (struct build_id){ 0 };
+	if (!search.build_id.size &&
 	    !(identity->kind == MODULE_KERNEL && context->settings.vmlinux))
 		try_archived(&search);
 	for (; places && *places && !files->image; places++)

@@ -43,7 +43,7 @@ static void *run_member(void *argument)
 	bool is_idle = false;
 
 	while (!stop.revents && !member->error) {
-		ring_set_wait(&member->rings, &stop, 1, DRAIN_INTERVAL_MS);
+		ring_set_wait(&member->rings, &member->sink, &stop, 1, DRAIN_INTERVAL_MS);
 		member->sink.totals.wakeups++;
 		member->error = drain(member);
 		if (!is_idle && (is_idle = ring_set_is_abandoned(&member->rings))) {

@@ -43,7 +43,14 @@ static void add_escort(struct event_list *list, const struct event *tracker)
 static struct error *open_as_escort(struct event_list *events, struct event *escort,
 				    const struct target *target)
 {
+	const struct perf_event_attr wanted = escort->attr;
+
+	// Its ring is to signal every record, which the file need not say.
+	escort->attr.watermark = true;
+	escort->attr.wakeup_watermark = 1;
 	TRY(event_list_open(events, target));
+	escort->attr.watermark = wanted.watermark;
+	escort->attr.wakeup_watermark = wanted.wakeup_watermark;
 	vector_for_each(descriptor, &escort->descriptors)
 		descriptor->is_escort = true;
 	return NULL;

@@ -9,6 +9,7 @@
 #include "capture/record/kernel_copy.h"
 #include "capture/record/losses.h"
 #include "perfdata/directory.h"
+#include "perfdata/recording.h"
 #include "perfdata/tool_records.h"
 
 static struct error *open_file(const struct recorder_settings *settings, struct record_file **file)
@@ -118,7 +119,9 @@ struct error *record_files_begin(struct record_files *files)
 	binary_catalog_init(&files->binaries, &files->info,
 			    &recorder_settings_tracker(settings)->attr);
 	if (!settings->no_build_ids && !settings->no_cache)
-		files->binaries.filler = cache_filler_create();
+		files->binaries.filler =
+			cache_filler_create(recording_fingerprint_of(&files->info, &files->events),
+					    files->binaries.tracking);
 	file->sink.rewriter = files->rewriter =
 		rewriter_create(&settings->events, &settings->target);
 	TRY(begin_file(files, file));
@@ -227,7 +230,6 @@ struct error *record_files_close(struct record_files *files)
 	struct error *error = close_file(files, files->current);
 
 	rewriter_destroy(files->rewriter);
-	cache_filler_destroy(files->binaries.filler);
 	binary_catalog_deinit(&files->binaries);
 	recording_info_deinit(&files->info);
 	event_table_deinit(&files->events);

@@ -45,5 +45,5 @@ struct error *record_files_drain(struct record_files *files) MUST_CHECK;
 struct error *record_files_switch(struct record_files *files) MUST_CHECK;
 // Reads every ring a last time, and finishes the current file.
 struct error *record_files_finish(struct record_files *files) MUST_CHECK;
-// Leaves only `totals` valid.
+// Leaves only `totals` valid, and the binaries' filler for the caller to destroy.
 struct error *record_files_close(struct record_files *files) MUST_CHECK;

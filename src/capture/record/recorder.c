@@ -32,6 +32,7 @@ struct recorder {
 	bool is_listening;
 	atomic_bool was_told_to_stop;
 	bool has_reached_size_limit;
+	bool is_complete;
 };
 
 static struct error *open_events(struct recorder *recorder)
@@ -181,8 +182,8 @@ static void wait_and_obey(struct recorder *recorder)
 		[CREW] = { settings->threads ? recorder->crew.news_fd : -1, POLLIN, 0 },
 	};
 
-	ring_set_wait(&recorder->rings, sources, ARRAY_SIZE(sources),
-		      milliseconds_to_wait(recorder));
+	ring_set_wait(&recorder->rings, &recorder->files.current->sink, sources,
+		      ARRAY_SIZE(sources), milliseconds_to_wait(recorder));
 	recorder->files.totals.wakeups += !settings->threads;
 	if (sources[SIGNALS].revents)
 		stop_signals_check(&recorder->signals);
@@ -262,7 +263,7 @@ static void warn_of_gaps(const struct recorder *recorder)
 static void fill_cache(const struct recorder *recorder)
 {
 	struct cache_filler *filler = recorder->files.binaries.filler;
-	struct error *error = filler ? cache_filler_store(filler) : NULL;
+	struct error *error = filler ? cache_filler_finish(filler) : NULL;
 
 	if (error)
 		recorder_warn(recorder->settings,
@@ -281,8 +282,7 @@ struct error *recorder_capture(struct recorder *recorder)
 	error = error_first(error, crew_stop(&recorder->crew)) ?:
 			record_files_finish(&recorder->files);
 	warn_of_gaps(recorder);
-	if (!error)
-		fill_cache(recorder);
+	recorder->is_complete = !error;
 	const struct destination *destination = &recorder->files.current->destination;
 
 	if (destination->path)
@@ -348,6 +348,10 @@ struct error *recorder_close(struct recorder *recorder, struct recorder_result *
 	result->totals = files->totals;
 	result->has_reached_size_limit = recorder->has_reached_size_limit;
 	result->exit_status = end_workload(recorder);
+	// Some runtimes write their files only as they exit.
+	if (recorder->is_complete)
+		fill_cache(recorder);
+	cache_filler_destroy(files->binaries.filler);
 	ring_set_deinit(&recorder->rings);
 	free(recorder);
 	return error;

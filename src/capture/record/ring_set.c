@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/parse.h"
 #include "kernel/machine.h"
 
@@ -25,6 +26,7 @@
 // An escort's ring is half the size of the others, but no more than this until they are huge.
 #define ESCORT_RING_BYTES (1 * MIB)
 #define HUGE_RING_RATIO 16
+#define ESCORT_REST_NS NSEC_PER_MSEC
 // Twice the largest record.
 #define SMALLEST_RING_BYTES (128 * KIB)
 #define LARGEST_RING_BYTES (1024 * MIB)
@@ -253,26 +255,6 @@ static void drop_dead_fds(struct shared_ring *shared)
 	}
 }
 
-void ring_set_wait(struct ring_set *set, struct pollfd *others, size_t other_count,
-		   int milliseconds)
-{
-	AUTO_FREE struct pollfd *polled = xcalloc(set->count + other_count, sizeof(*polled));
-
-	for (size_t i = 0; i < set->count; i++) {
-		const struct shared_ring *shared = &set->items[i];
-
-		polled[i].fd = shared->live_fds.count ? *vector_last(&shared->live_fds) : -1;
-		polled[i].events = shared->role == RING_FLIGHT ? 0 : POLLIN;
-	}
-	memcpy(polled + set->count, others, other_count * sizeof(*others));
-	poll(polled, set->count + other_count, milliseconds);
-	memcpy(others, polled + set->count, other_count * sizeof(*others));
-	for (size_t i = 0; i < set->count; i++) {
-		if (polled[i].revents & (POLLHUP | POLLERR))
-			drop_dead_fds(&set->items[i]);
-	}
-}
-
 bool ring_set_is_abandoned(const struct ring_set *set)
 {
 	vector_for_each(shared, set) {
@@ -296,11 +278,58 @@ static bool drain_rings(struct ring_set *set, bool of_escorts, struct record_sin
 	return has_records;
 }
 
+// Returns whether anything but an escort's records is to be seen to.
+static bool wait_once(struct ring_set *set, bool heeds_escorts, struct pollfd *others,
+		      size_t other_count, u64 nanoseconds)
+{
+	AUTO_FREE struct pollfd *polled = xcalloc(set->count + other_count, sizeof(*polled));
+	bool is_wanted = false;
+
+	for (size_t i = 0; i < set->count; i++) {
+		const struct shared_ring *shared = &set->items[i];
+		bool is_heeded =
+			shared->role != RING_FLIGHT && (heeds_escorts || !shared->is_escort);
+
+		polled[i].fd = shared->live_fds.count ? *vector_last(&shared->live_fds) : -1;
+		polled[i].events = is_heeded ? POLLIN : 0;
+	}
+	memcpy(polled + set->count, others, other_count * sizeof(*others));
+	poll(polled, set->count + other_count,
+	     ALIGN_UP(nanoseconds, NSEC_PER_MSEC) / NSEC_PER_MSEC);
+	memcpy(others, polled + set->count, other_count * sizeof(*others));
+	for (size_t i = 0; i < set->count + other_count; i++) {
+		bool is_ring = i < set->count;
+
+		if (is_ring && polled[i].revents & (POLLHUP | POLLERR))
+			drop_dead_fds(&set->items[i]);
+		is_wanted |= polled[i].revents & ~(is_ring && set->items[i].is_escort ? POLLIN : 0);
+	}
+	return is_wanted;
+}
+
+// After an escort's records it rests from them briefly, so that a burst is read in one go.
+void ring_set_wait(struct ring_set *set, struct record_sink *sink, struct pollfd *others,
+		   size_t other_count, int milliseconds)
+{
+	u64 now = clock_now_ns(CLOCK_MONOTONIC), deadline = now + milliseconds * NSEC_PER_MSEC;
+	bool is_resting = false;
+
+	while (!wait_once(set, !is_resting, others, other_count,
+			  MIN(deadline - now, is_resting ? ESCORT_REST_NS : UINT64_MAX))) {
+		is_resting = drain_rings(set, true, sink);
+		set->has_early_records |= is_resting;
+		now = clock_now_ns(CLOCK_MONOTONIC);
+		if (now >= deadline)
+			return;
+	}
+}
+
 // Mappings come first, so that a file that is cut within a round can still name its samples.
 bool ring_set_drain(struct ring_set *set, struct record_sink *sink)
 {
-	bool has_descriptions = drain_rings(set, true, sink);
+	bool has_descriptions = drain_rings(set, true, sink) || set->has_early_records;
 
+	set->has_early_records = false;
 	return drain_rings(set, false, sink) || has_descriptions;
 }
 

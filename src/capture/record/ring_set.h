@@ -42,6 +42,8 @@ struct ring_set {
 	struct map by_id;
 	// There was no locked memory for escorts to have rings of their own.
 	bool is_crowded;
+	// Records have been passed on while waiting.
+	bool has_early_records;
 };
 
 // An option_parser for -m, whose field is a size_t: pages, or a size with B, K, M or G.
@@ -58,8 +60,10 @@ size_t ring_set_index(const struct ring_set *set, u64 id);
 void ring_set_move(struct ring_set *set, const struct u32_list *cpus, struct ring_set *to);
 
 // Sleeps until a ring needs reading, a task exits, one of `others` is ready, or the time is up.
-void ring_set_wait(struct ring_set *set, struct pollfd *others, size_t other_count,
-		   int milliseconds);
+// Meanwhile it passes on the escorts' records as they come, while their tasks' files can be
+// reached.
+void ring_set_wait(struct ring_set *set, struct record_sink *sink, struct pollfd *others,
+		   size_t other_count, int milliseconds);
 // Whether every task that could write to the rings has exited.
 bool ring_set_is_abandoned(const struct ring_set *set);
 

@@ -143,6 +143,10 @@ static void put_record(struct record_sink *sink, const struct perf_event_header 
 
 void record_sink_accept(struct record_sink *sink, const struct perf_event_header *record)
 {
+	if ((describes_tasks(record->type) || record->type == PERF_RECORD_EXIT) && sink->binaries &&
+	    sink->binaries->filler)
+		cache_filler_note_record(sink->binaries->filler, record,
+					 trailer_time(sink->writer->events, record));
 	if (!sink->rewriter || !rewriter_take(sink->rewriter, record))
 		put_record(sink, record);
 	if (sink->successor && describes_tasks(record->type))

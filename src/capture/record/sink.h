@@ -3,7 +3,7 @@
 // came from a ring or was synthesised. For one thread at a time.
 #pragma once
 
-#include "capture/record/binaries.h"
+#include "capture/keep/binaries.h"
 #include "capture/rewrite/rewriter.h"
 #include "perfdata/writer.h"
 

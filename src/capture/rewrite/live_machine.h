@@ -4,7 +4,7 @@
 
 #include <sys/utsname.h>
 
-#include "capture/record/binaries.h"
+#include "capture/keep/binaries.h"
 #include "model/machine.h"
 #include "model/resolver.h"
 

@@ -7,7 +7,7 @@
 
 #include "base/container/interner.h"
 #include "base/parse.h"
-#include "capture/record/cache_filler.h"
+#include "capture/keep/cache_filler.h"
 #include "perfdata/features.h"
 
 struct binary_catalog {
@@ -15,13 +15,15 @@ struct binary_catalog {
 	pthread_mutex_t lock;
 	// Receives a build id for each path.
 	struct recording_info *info;
-	// If set, is told of each mapping that has a build id.
+	// If set, is told of each mapping of a binary.
 	struct cache_filler *filler;
 	// Numbered as info->build_ids.
 	struct interner paths;
 	// The versions of files that have been read, and their ids.
 	struct interner files;
-	VECTOR(struct build_id) file_ids;
+	VECTOR(struct identified_file) file_ids;
+	// The paths that have had a binary with no build id, and so must get none in `info`.
+	struct interner bare_paths;
 	struct build_id vdso_id;
 	struct build_id compat_vdso_id;
 	// The paths that held another file by the time that they were read.
@@ -47,7 +49,8 @@ struct build_id binary_catalog_identify(struct binary_catalog *catalog,
 // Each of these appends a RECORD_BUILD_ID to `out` for a path that is new.
 
 // Returns the mapped file's id if the mapping's own record has to carry it, because the path was
-// first seen with another or is the vDSO; otherwise an empty id. `time` is the record's, or 0.
+// first seen with another file or is the vDSO, or the id is a stand-in; otherwise an empty id.
+// `time` is the record's, or 0.
 struct build_id binary_catalog_add_mapping(struct binary_catalog *catalog,
 					   const struct raw_mmap2 *mapping, u64 time,
 					   struct text *out);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "capture/record/binaries.h"
+#include "capture/keep/binaries.h"
 
 #include <linux/fs.h>
 #include <sys/ioctl.h>
@@ -10,7 +10,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "binary/build_id_read.h"
+#include "binary/cache/layout.h"
+#include "binary/jit/jitdump.h"
 #include "binary/search/compat_vdso.h"
+#include "capture/keep/file_places.h"
 #include "kernel/sample_clock.h"
 #include "perfdata/tool_records.h"
 
@@ -57,23 +60,23 @@ static enum likeness compare_file(int fd, const struct file_identity *mapped)
 	return FILE_SAME;
 }
 
-// A path under the task's /proc directory is in its own mount namespace, so `is_task_view` gives
-// the file the benefit of the doubt.
-static enum likeness read_if_same(const char *path, bool is_task_view,
-				  const struct file_identity *mapped, struct build_id *id)
+// A file in the task's own view gets the benefit of the doubt. Leaves `*fd` open for FILE_SAME.
+static enum likeness open_mapped_file(const struct mapped_file_places *places,
+				      const struct file_identity *mapped, int *fd)
 {
-	AUTO_CLOSE int fd = -1;
+	enum likeness outcome = FILE_MISSING;
 
-	error_destroy(file_open_regular(path, &fd));
-	enum likeness likeness = fd < 0 ? FILE_MISSING : compare_file(fd, mapped);
+	for (int place = 0; place < PLACE_COUNT; place++) {
+		error_destroy(file_open_regular(places->paths[place], fd));
+		enum likeness likeness = *fd < 0 ? FILE_MISSING : compare_file(*fd, mapped);
 
-	if (likeness != FILE_SAME && !(likeness == FILE_UNCERTAIN && is_task_view))
-		return likeness;
-	AUTO_FREE char *opened = xasprintf("/proc/self/fd/%d", fd);
-
-	// Not every executable mapping is of an ELF file.
-	error_destroy(build_id_read_file(opened, id));
-	return FILE_SAME;
+		if (likeness == FILE_SAME || (likeness == FILE_UNCERTAIN && place < PLACE_OWN_VIEW))
+			return FILE_SAME;
+		if (place == PLACE_OWN_VIEW)
+			outcome = likeness;
+		file_close(fd);
+	}
+	return outcome;
 }
 
 // No file has this id, so readers give no names, where with no id they would give the new file's.
@@ -96,22 +99,48 @@ static bool is_unknown(const struct build_id *id)
 	return true;
 }
 
-static struct build_id read_mapped_file(struct binary_catalog *catalog,
-					const struct raw_mmap2 *mapping)
+static bool has_path(const struct interner *paths, const char *path)
 {
-	const struct mmap_body *range = &mapping->body.range;
-	const struct file_identity *file = &mapping->body.file;
-	// This reaches even a deleted file, but only for root.
-	AUTO_FREE char *by_range = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, range->tid,
-					     range->start, range->start + range->size);
-	AUTO_FREE char *by_root = xasprintf("/proc/%d/root%s", range->tid, mapping->path);
-	struct build_id id = { 0 };
+	return interner_find(paths, path, strlen(path)) != INTERNER_ABSENT;
+}
 
-	if (read_if_same(by_range, true, file, &id) != FILE_SAME &&
-	    read_if_same(by_root, true, file, &id) != FILE_SAME &&
-	    read_if_same(mapping->path, false, file, &id) == FILE_REPLACED)
-		return give_up_on(catalog, mapping->path);
-	return id;
+// With no build id, a reader goes by the path. Where that would lead it to some other file, the
+// recording gets a stand-in, under which the cache will have the right one.
+static struct identified_file identify_without_id(struct binary_catalog *catalog,
+						  const struct mapped_file_places *places, int fd)
+{
+	const char *path = places->paths[PLACE_OWN_VIEW];
+	bool is_in_reach = file_is_same(descriptor_path(fd).string, path) ||
+			   file_is_same(places->paths[PLACE_BY_ROOT], path);
+	struct identified_file file = {
+		.id = file_version_id(fd, path),
+		.is_bare = is_in_reach && !has_path(&catalog->bare_paths, path) &&
+			   !has_path(&catalog->paths, path),
+	};
+
+	if (file.is_bare)
+		interner_add_string(&catalog->bare_paths, path);
+	return file;
+}
+
+static struct identified_file read_mapped_file(struct binary_catalog *catalog,
+					       const struct raw_mmap2 *mapping, int *fd)
+{
+	AUTO_PLACES places = mapped_file_places(&mapping->body.range, mapping->path);
+	enum likeness likeness = open_mapped_file(&places, &mapping->body.file, fd);
+	struct identified_file file = { 0 };
+
+	if (likeness == FILE_REPLACED)
+		file.id = give_up_on(catalog, mapping->path);
+	if (likeness != FILE_SAME)
+		return file;
+	// Not every executable mapping is of an ELF file.
+	struct error *error = build_id_read_file(descriptor_path(*fd).string, &file.id);
+
+	if (!error && !file.id.size && catalog->filler)
+		file = identify_without_id(catalog, &places, *fd);
+	error_destroy(error);
+	return file;
 }
 
 static u64 nanoseconds(struct timespec time)
@@ -155,8 +184,9 @@ static const struct build_id *identify_vdso(struct binary_catalog *catalog, u64 
 	return id;
 }
 
-struct build_id binary_catalog_identify(struct binary_catalog *catalog,
-					const struct raw_mmap2 *mapping)
+// Leaves the file open in `*fd` if it has had to be read.
+static struct identified_file identify(struct binary_catalog *catalog,
+				       const struct raw_mmap2 *mapping, int *fd)
 {
 	const struct mmap2_body *body = &mapping->body;
 	// Copying over a file changes its contents and keeps its identity.
@@ -167,16 +197,25 @@ struct build_id binary_catalog_identify(struct binary_catalog *catalog,
 	struct stat status;
 
 	if (mapping->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
-		return build_id_from_bytes(body->build_id.bytes, body->build_id.size);
+		return (struct identified_file){ .id = build_id_from_bytes(body->build_id.bytes,
+									   body->build_id.size) };
 	if (!body->file.inode)
-		return (struct build_id){ 0 };
+		return (struct identified_file){ 0 };
 	if (!stat(mapping->path, &status))
 		version.modified = status.st_mtim;
 	u32 number = interner_add(&catalog->files, &version, sizeof(version));
 
 	if (number == catalog->file_ids.count)
-		vector_push(&catalog->file_ids, read_mapped_file(catalog, mapping));
+		vector_push(&catalog->file_ids, read_mapped_file(catalog, mapping, fd));
 	return catalog->file_ids.items[number];
+}
+
+struct build_id binary_catalog_identify(struct binary_catalog *catalog,
+					const struct raw_mmap2 *mapping)
+{
+	AUTO_CLOSE int fd = -1;
+
+	return identify(catalog, mapping, &fd).id;
 }
 
 // Returns the id that the path has in the recording, which is the first that it was given.
@@ -198,38 +237,46 @@ static const struct build_id *add_path(struct binary_catalog *catalog, const cha
 }
 
 static void note_for_cache(const struct binary_catalog *catalog, const struct raw_mmap2 *mapping,
-			   const struct build_id *id)
+			   u64 time, const struct identified_file *file, int *fd)
 {
-	if (catalog->filler && id->size)
-		cache_filler_note_mapping(catalog->filler, mapping, id);
+	if (!catalog->filler || !file->id.size)
+		return;
+	cache_filler_note_binary(catalog->filler, mapping, time, file, *fd);
+	*fd = -1;
 }
 
 static struct build_id add_mapping(struct binary_catalog *catalog, const struct raw_mmap2 *mapping,
 				   u64 time, struct text *out)
 {
 	const struct build_id none = { 0 };
+	AUTO_CLOSE int fd = -1;
 
-	if (!(mapping->body.protection & PROT_EXEC))
+	// A jitdump file is mapped only to be seen, and is written to from then on.
+	if (!(mapping->body.protection & PROT_EXEC) || jitdump_is_path(mapping->path))
 		return none;
 	// perf looks only in its cache for a vDSO that is in the table, and without one loses every
 	// stack that passes through it. One whose id is in the mapping it compares with its own.
 	if (!strcmp(mapping->path, "[vdso]")) {
 		const struct build_id *id = identify_vdso(catalog, mapping->body.range.start);
 
-		note_for_cache(catalog, mapping, id);
+		note_for_cache(catalog, mapping, time, &(struct identified_file){ .id = *id }, &fd);
 		return *id;
 	}
-	struct build_id id = binary_catalog_identify(catalog, mapping);
+	struct identified_file file = identify(catalog, mapping, &fd);
 
 	if (is_overwritten(catalog, mapping, time))
 		return give_up_on(catalog, mapping->path);
-	if (!id.size || is_unknown(&id))
-		return id;
-	note_for_cache(catalog, mapping, &id);
+	if (!file.id.size || is_unknown(&file.id))
+		return file.id;
+	note_for_cache(catalog, mapping, time, &file, &fd);
+	if (file.is_bare)
+		return none;
+	if (cache_is_stand_in_id(&file.id) || has_path(&catalog->bare_paths, mapping->path))
+		return file.id;
 	const struct build_id *first =
-		add_path(catalog, mapping->path, &id, PERF_RECORD_MISC_USER, out);
+		add_path(catalog, mapping->path, &file.id, PERF_RECORD_MISC_USER, out);
 
-	return build_id_equal(first, &id) ? none : id;
+	return build_id_equal(first, &file.id) ? none : file.id;
 }
 
 struct build_id binary_catalog_add_mapping(struct binary_catalog *catalog,
@@ -257,6 +304,7 @@ void binary_catalog_deinit(struct binary_catalog *catalog)
 {
 	interner_deinit(&catalog->paths);
 	interner_deinit(&catalog->files);
+	interner_deinit(&catalog->bare_paths);
 	vector_deinit(&catalog->file_ids);
 	string_list_deinit(&catalog->replaced);
 }
