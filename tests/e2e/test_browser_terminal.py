@@ -151,7 +151,7 @@ def test_resizing_and_help(made_up):
 @pytest.mark.parametrize("seed, options", enumerate(["", "--hierarchy", "-g flat -F sym,sample"]))
 def test_any_keys_at_any_size(odd_names, seed, options):
     draw = random.Random(seed)
-    keys = [*"+-ecECmtdkSoHbbggwnVvF0i!?xNr/L", *["Enter", "Escape", "Up", "Down", "Down", "Left",
+    keys = [*"+-ecECmtdkSoHabbggwnVvF0i!?xNr/L", *["Enter", "Escape", "Up", "Down", "Down", "Left",
             "Right", "PPage", "NPage", "Home", "End", "Tab", "S-Up", "F5", "BSpace", "語"] * 2]
     with browse(odd_names, *options.split()) as terminal:
         for size in [(120, 30), (1, 1), (7, 3), (300, 5), (20, 60), (80, 24)]:
@@ -246,7 +246,7 @@ def test_a_very_deep_stack(tmp_path):
         recording.sample(ip=chain[depth], callchain=[CONTEXT_USER, *chain[depth:]], pid=100, time=1)
     with browse(recording.save(), "--no-children", "-s", "comm", "-g", "caller") as terminal:
         terminal.press("e", "End")
-        terminal.wait_for(re.compile(r"^ 0x10000 ", re.MULTILINE))
+        terminal.wait_for(re.compile(r"^ {20,90}0x10000$", re.MULTILINE))
         terminal.press("Home", "g", "End")
         terminal.wait_for("0.71% of all", " 0x10000 ")
         terminal.press("Enter")

@@ -8,11 +8,12 @@ u64 name_identity(const char *name)
 
 u64 function_identity(const struct place *place)
 {
-	u64 module = hash_u64((uintptr_t)place->module);
+	u64 module = hash_pair((uintptr_t)place->module, place->cpumode);
+	u64 start = place->inlined_function ? 0 :
+		    place->symbol	    ? place->symbol->start :
+					      place->offset;
 
-	if (place->inlined_function)
-		return hash_pair(module, name_identity(place->inlined_function)) | 1;
-	return hash_pair(module, place->symbol ? place->symbol->start : ~place->offset) | 1;
+	return hash_pair(hash_pair(module, start), name_identity(place_function_name(place))) | 1;
 }
 
 u64 label_identity(const struct place *label)

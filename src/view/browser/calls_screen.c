@@ -141,20 +141,18 @@ static void update(struct calls_screen *calls)
 		visit->active = !visit->active;
 }
 
-static void draw_line(const struct calls_screen *calls, struct pen *pen,
-		      const struct outline_line *line, u64 function_period)
+static void draw_line(const struct calls_screen *calls, const struct pane *pane, struct pen *pen,
+		      const struct outline_line *line)
 {
-	double share = percent_of(line->weight.period, function_period);
+	double share = percent_of(line->weight.period, pane->paths.items->weight.period);
 
 	pen->x = 1;
 	draw_percent(pen, line->weight.period, line->whole, PERCENT_WIDTH);
 	pen_printf(pen, STYLE_FAINT, " %5.1f%% ", share);
 	pen_bar(pen, 0, share / 100, BAR_WIDTH);
-	// The stem of a very deep line would leave no room for its name.
-	u32 most_levels = MAX(pen->right - pen->x - 40, 0) / 2;
-
-	pen_text(pen, STYLE_FAINT, line->depth > most_levels ? "<" : " ");
-	outline_draw_stem(line, line->depth - MIN(line->depth, most_levels), pen);
+	pen_text(pen, STYLE_PLAIN, " ");
+	outline_draw_stem(line, outline_hidden_levels(&pane->outline, (pen->right - pen->x) / 2),
+			  pen);
 	pen_text(pen, STYLE_PLAIN, " ");
 	if (line->place)
 		draw_function(calls->browser, pen, line->place);
@@ -184,7 +182,7 @@ static void draw_pane(const struct calls_screen *calls, enum call_direction side
 	for (size_t i = list->first; i < list->end; i++) {
 		pen = pen_at_item(screen, y++,
 				  side == current(calls)->active && i == list->selected);
-		draw_line(calls, &pen, &pane->outline.items[i], pane->paths.items->weight.period);
+		draw_line(calls, pane, &pen, &pane->outline.items[i]);
 	}
 }
 

@@ -23,6 +23,7 @@ struct painter {
 	const struct rows *rows;
 	// The figure that has a bar beside it, or NULL.
 	const struct column *barred;
+	u32 hidden_levels;
 	struct text cell;
 };
 
@@ -294,7 +295,7 @@ static void draw_chain(struct painter *painter, struct pen *pen, const struct ou
 		move_to(painter->grid, pen, STYLE_PLAIN,
 			first_key->start + LEVEL_INDENT * ((int)levels - 1));
 	}
-	outline_draw_stem(line, levels, pen);
+	outline_draw_stem(line, MAX(levels, painter->hidden_levels), pen);
 	if (line->place)
 		draw_chain_value(painter, pen, line);
 	pen_text(pen, STYLE_PLAIN, " ");
@@ -331,6 +332,7 @@ void grid_draw(struct grid *grid, const struct browser *browser, const struct ro
 			measure_row(&painter, outline->items[i].row);
 	}
 	place_columns(&painter);
+	painter.hidden_levels = outline_hidden_levels(outline, screen->width / 2);
 
 	if (!grid->hides_headings) {
 		struct pen pen = pen_at(screen, y++);

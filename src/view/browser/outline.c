@@ -6,6 +6,9 @@
 #define WISH_DEEP 2
 #define WISH_BITS 2
 #define MOST_BARS 64
+#define LEVEL_WIDTH 2
+// Levels are hidden this many at a time, so that the lines do not shift with every move.
+#define HIDING_STEP 8
 
 void outline_deinit(struct outline *outline)
 {
@@ -141,6 +144,14 @@ bool outline_handle_key(struct outline *outline, int key)
 	return true;
 }
 
+u32 outline_hidden_levels(const struct outline *outline, int width)
+{
+	u32 depth = outline->count ? outline_selected(outline)->depth : 0;
+	u32 most = MAX(width / LEVEL_WIDTH, HIDING_STEP);
+
+	return depth > most ? ALIGN_UP(depth - most, HIDING_STEP) : 0;
+}
+
 void outline_draw_mark(const struct outline_line *line, struct pen *pen)
 {
 	static const char *const unicode[] = { " ", "▸", "▾" }, *const ascii[] = { " ", "+", "-" };
@@ -152,6 +163,11 @@ void outline_draw_stem(const struct outline_line *line, u32 first_level, struct 
 {
 	const struct screen *screen = pen->screen;
 
+	if (line->depth < first_level) {
+		pen_repeat(pen, STYLE_FAINT, SCREEN_MARK(screen, "◂", "<"),
+			   line->is_sequel ? 1 : 3);
+		return;
+	}
 	for (u32 level = first_level; level < line->depth; level++) {
 		bool has_bar = level < MOST_BARS && line->bars & BIT(level);
 

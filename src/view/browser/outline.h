@@ -80,6 +80,8 @@ bool outline_handle_key(struct outline *outline, int key);
 void outline_hold_selection(struct outline *outline);
 void outline_select_top(struct outline *outline);
 
+// How many outer levels to leave undrawn, so that the selected line's stem fits in `width`.
+u32 outline_hidden_levels(const struct outline *outline, int width);
 void outline_draw_mark(const struct outline_line *line, struct pen *pen);
 // The bars and the mark before a line, from level `first_level` on.
 void outline_draw_stem(const struct outline_line *line, u32 first_level, struct pen *pen);

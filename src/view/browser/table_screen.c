@@ -325,6 +325,12 @@ static void handle_key(struct table_screen *table, int key)
 	case '/':
 		search(table);
 		break;
+	case 'a':
+	case 'b':
+	case 'g':
+		outline_hold_selection(&table->outline);
+		browser_handle_key(browser, key, selected_function(table));
+		break;
 	case 'o':
 		sort_by_next_column(table);
 		break;
