@@ -7,6 +7,8 @@ import pytest
 
 from browsing import about_selection, browse, rows_on, search, wait_for_selection, words
 from made_up import made_up_recording
+from recording import running
+from terminal import perch_in_terminal
 from tools import compile_program, perch, perf, perf_record
 
 TALL = {"height": 200}
@@ -286,4 +288,39 @@ def test_a_real_program(tmp_path):
         terminal.press("k", "i")
         terminal.wait_for("hostname :")
         terminal.press("q")
+        terminal.quit()
+
+
+@pytest.mark.pipeline
+def test_a_live_profile_keeps_what_was_chosen(tmp_path):
+    def still_shows_after_refreshes(*wanted):
+        for _ in range(3):
+            title = terminal.text().splitlines()[0]
+            terminal.wait_until(lambda screen: title not in screen)
+        terminal.wait_for(*wanted)
+
+    program = compile_program("work.c", tmp_path / "work")
+    with running(program, 600_000) as target, perch_in_terminal(
+            "top", "-p", target.pid, "-d", "0.1", "--call-graph", "unwind", "-s", "comm,sym"
+    ) as terminal:
+        terminal.is_live = True
+        terminal.wait_for("other_leaf")
+        search(terminal, "mid")
+        terminal.press("t", "Enter")
+        terminal.wait_for(re.compile(r"% other_leaf"))
+        terminal.press("f")
+        terminal.is_live = False
+        lines = terminal.wait_for("[frozen]").splitlines()
+        top, wanted = (next(number for number, line in enumerate(lines) if text in line)
+                       for text in ("▾", "% other_leaf"))
+        terminal.is_live = True
+        terminal.press(*["Down"] * (wanted - top), "f")
+        terminal.wait_for(without="[frozen]")
+        still_shows_after_refreshes("› /mid › thread work", "% other_leaf",
+                                    re.compile("^ other_leaf ", re.MULTILINE))
+        terminal.press("g", "Enter")
+        still_shows_after_refreshes("100.00% of the width", "▏other_leaf")
+        terminal.press("b")
+        still_shows_after_refreshes(re.compile(r"100\.0% .*─. mid"))
+        terminal.press("q", "q")
         terminal.quit()

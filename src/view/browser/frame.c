@@ -51,7 +51,12 @@ void format_table_name(const struct profile *profile, const struct profile_table
 		return;
 	text_append_string(out, ", ");
 	if (event_counts_nanoseconds(table->leader)) {
-		text_printf(out, "%.2f s", (double)total.period / NSEC_PER_SEC);
+		bool is_brief = total.period < NSEC_PER_SEC;
+
+		text_printf(out, "%.2f %s",
+			    (double)total.period /
+				    (double)(is_brief ? NSEC_PER_MSEC : NSEC_PER_SEC),
+			    is_brief ? "ms" : "s");
 	} else {
 		format_count(total.period, out);
 		text_append_string(out, " events");
