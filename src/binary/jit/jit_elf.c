@@ -37,6 +37,8 @@ struct headers {
 	Elf64_Shdr sections[SECTIONS];
 };
 
+_Static_assert(sizeof(struct headers) <= JIT_ELF_CODE_OFFSET, "the headers must fit");
+
 static void put_string(struct text *out, const char *string)
 {
 	text_append(out, string, strlen(string) + 1);
@@ -272,7 +274,7 @@ static Elf64_Phdr segment_over(u32 type, const Elf64_Shdr *first, const Elf64_Sh
 	u64 size = last->sh_offset + last->sh_size - first->sh_offset;
 
 	return (Elf64_Phdr){ .p_type = type,
-			     .p_flags = PF_R | (first->sh_flags & SHF_EXECINSTR ? PF_X : 0),
+			     .p_flags = PF_R,
 			     .p_offset = first->sh_offset,
 			     .p_vaddr = first->sh_addr,
 			     .p_filesz = size,
@@ -316,7 +318,9 @@ struct build_id jit_elf_write(const struct jit_function *function, u16 machine, 
 
 	text_append_repeated(file, 0, sizeof(headers));
 	put_sections(file, function, sections);
-	headers.segments[0] = segment_over(PT_LOAD, &sections[TEXT], &sections[NOTE]);
+	// perf takes the first segment to begin with the file.
+	headers.segments[0] = segment_over(PT_LOAD, &sections[0], &sections[NOTE]);
+	headers.segments[0].p_flags |= PF_X;
 	headers.segments[1] = segment_over(PT_NOTE, &sections[NOTE], &sections[NOTE]);
 	headers.segments[2] =
 		segment_over(PT_GNU_EH_FRAME, &sections[EH_FRAME_HDR], &sections[EH_FRAME_HDR]);

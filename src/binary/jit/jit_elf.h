@@ -4,9 +4,8 @@
 
 #include "binary/jit/jit_function.h"
 
-// Both the offset and the address of the code. Unwinders take a mapping to start a page of its
-// file.
-#define JIT_ELF_CODE_OFFSET 4096
+// Both the offset and the address of the code, which comes after all the headers.
+#define JIT_ELF_CODE_OFFSET 1024
 
 // Fills an empty text with the code, a symbol, and the lines and unwind tables if there are any.
 // Returns the file's build id. The function has been completed.
