@@ -73,10 +73,10 @@ static void unlock(struct module_jit **jit)
 #define AUTO_UNLOCK CLEANUP(unlock)
 
 // Destroys `cause`, which may be NULL.
-static void note_fault(struct module *module, enum module_state state, struct error *cause)
+static void note_damage(struct module *module, struct error *cause)
 {
 	if (cause)
-		module_note_fault(module, state, cause->message);
+		module_note_fault(module, MODULE_DAMAGED_JIT_FILE, cause->message);
 	error_destroy(cause);
 }
 
@@ -116,12 +116,12 @@ static void update_map(struct module *module, struct module_jit *jit)
 		return;
 	jit->map_read_at = now;
 	if (!jit->map_file.path)
-		note_fault(module, MODULE_DAMAGED_JIT_FILE,
-			   check_map_owner(module, jit_search_map(&jit->search, &jit->map_file)));
+		note_damage(module,
+			    check_map_owner(module, jit_search_map(&jit->search, &jit->map_file)));
 	else if (!jit_file_has_grown(&jit->map_file))
 		return;
 	if (jit->map_file.path)
-		note_fault(module, MODULE_DAMAGED_JIT_FILE, read_map(jit, is_live));
+		note_damage(module, read_map(jit, is_live));
 }
 
 // Most anonymous code has no file, so that is not worth a warning.
@@ -161,9 +161,8 @@ static void settle_clock(struct module *module, struct module_jit *jit)
 		jit_clock_infer(clock, &jit->dump, &jit->evidence,
 				!jit->search.context->is_foreign);
 	if (is_from_later_process(jit)) {
-		note_fault(module, MODULE_CHANGED,
-			   error_create("%s is from a later process with the same pid",
-					jit->dump_path));
+		note_damage(module, error_create("%s is from a later process with the same pid",
+						 jit->dump_path));
 		jitdump_deinit(&jit->dump);
 		jit->dump = (struct jitdump){ .is_lost = true };
 	} else if (is_inferred) {
@@ -184,6 +183,8 @@ static struct error *read_dump(struct module *module, struct module_jit *jit)
 	if (!module_jit_is_live(module))
 		jitdump_check_end(dump, stretch->size);
 	stretch->size = dump->parsed_size - start;
+	if (!stretch->size)
+		text_deinit(&jit->dump_contents.items[--jit->dump_contents.count]);
 	if (!jit->has_settled_clock && dump->first_record_time)
 		settle_clock(module, jit);
 	if (dump->damage)
@@ -206,7 +207,7 @@ bool module_add_jitdump(struct module *module, const struct jitdump_mapping *map
 	jit->last_sample_time = mapping->last_sample_time;
 	jit->dump_source = jit_search_dump(&jit->search, mapping->path, &jit->dump_file);
 	if (jit->dump_file.path)
-		note_fault(module, MODULE_DAMAGED_JIT_FILE, read_dump(module, jit));
+		note_damage(module, read_dump(module, jit));
 	return true;
 }
 
@@ -215,7 +216,7 @@ void module_reread_jitdump(struct module *module)
 	AUTO_UNLOCK struct module_jit *jit = lock(module);
 
 	if (jit->dump_file.path && !jit->dump.is_lost && jit_file_has_grown(&jit->dump_file))
-		note_fault(module, MODULE_DAMAGED_JIT_FILE, read_dump(module, jit));
+		note_damage(module, read_dump(module, jit));
 }
 
 bool module_jit_change(struct module *module, size_t index, struct jit_change *change)

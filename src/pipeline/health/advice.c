@@ -17,6 +17,8 @@ struct fault {
 	// "%s" stands for the binary's path.
 	const char *fix;
 	bool keeps_names;
+	// In place of "no symbols".
+	const char *loss;
 };
 
 static const struct fault faults[FAULTS] = {
@@ -40,7 +42,8 @@ static const struct fault faults[FAULTS] = {
 			    .fix = "Run as root, or after 'sysctl kernel.kptr_restrict=0'." },
 	[MODULE_NO_JIT_FILE] = { "undescribed JIT code",
 				 "nothing describes the code that it generated" },
-	[MODULE_DAMAGED_JIT_FILE] = { "damaged JIT file", .fix = "Record again." },
+	[MODULE_DAMAGED_JIT_FILE] = { "damaged JIT file", .fix = "Record again.",
+				      .loss = "names may be missing or wrong" },
 	[FAULT_UNMAPPED] = { "not mapped", "the recording does not say what was mapped there" },
 };
 
@@ -143,6 +146,7 @@ static void advise_on(const struct health *health, unsigned fault, const struct 
 		return;
 	text_printf(&warning, "%s for %s: %s",
 		    faults[fault].keeps_names ? "source lines and inlined functions are missing" :
+		    faults[fault].loss	      ?:
 						"no symbols",
 		    binary_health_name(finding->worst), cause);
 	if (finding->binary_count > 1)
