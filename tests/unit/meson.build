@@ -11,6 +11,7 @@ foreach name : [
   'time_ranges',
   'event_language',
   'symbols',
+  'jit',
   'cfi',
   'damaged_binaries',
   'recorder',
