@@ -10,6 +10,7 @@ import reading
 import starting
 import tracing
 import unwinding
+import watching
 
 PARTS: dict[str, Callable[[Path, Path], None]] = {
     "reading": reading.run,
@@ -19,6 +20,7 @@ PARTS: dict[str, Callable[[Path, Path], None]] = {
     "unwinding": unwinding.run,
     "drawing": drawing.run,
     "tracing": tracing.run,
+    "watching": watching.run,
     "growth": reading.run_growth,
 }
 

@@ -22,7 +22,8 @@ COUNTS = {
 
 def symbols_of(path):
     found = re.findall(r"^(\w+) [tT] (.*)$", run("nm", path).stdout, re.M)
-    return dict(zip([name for _, name in found], to_offsets(path, [int(at, 16) for at, _ in found])))
+    offsets = to_offsets(path, [int(address, 16) for address, _ in found])
+    return dict(zip([name for _, name in found], offsets))
 
 
 def save(path, program, counts, period=MILLISECOND, **attr):
@@ -56,13 +57,14 @@ def column(rows, heading):
     return {name: row[heading] for name, row in rows.items()}
 
 
-def program_of(path, *names, flags=()):
+def program_of(path, *names):
     """Builds functions with these linker names."""
     source = Path(f"{path}.c").resolve()
     source.write_text("volatile int sink;\nint main(void) { return 0; }\n" + "".join(
-        f'void f{number}(void) __asm__("\\"{name}\\"");\nvoid f{number}(void) {{ sink = {number}; }}\n'
+        f'void f{number}(void) __asm__("\\"{name}\\"");\n'
+        f'void f{number}(void) {{ sink = {number}; }}\n'
         for number, name in enumerate(names)))
-    return compile_program(source, Path(path).resolve(), *flags)
+    return compile_program(source, Path(path).resolve())
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +85,6 @@ def files(program):
     "a b -S alpha,beta", "a b -S alpha,beta --percentage relative", "a b -S alpha",
     "a b -d program", "a b -C program", "a b --cpu 1", "a b --pid 100", "a b --tid 100",
     "a b --time 0%-50%", "a b --time 1.1,1.5:1.2,", "a b --time 1.1,1.5",
-    "a b c --time 1.1,1.5:1.05,",
 ])
 def test_the_text_is_perfs(files, words):
     ours = perch("diff", "--no-noise", *words.split()).stdout
@@ -105,14 +106,19 @@ def test_the_usual_files_and_the_config(files):
     shutil.copy("b", "perf.data")
     assert perch("diff").stdout == expected
     Path("config").write_text("[diff]\ncompute = ratio\norder = 0\n")
-    assert (perch("diff", env={"PERF_CONFIG": "config"}).stdout
-            == perch("diff", "-c", "ratio", "-o", 0).stdout)
-    assert perch("diff", "-c", "delta-abs", "-o", 1, env={"PERF_CONFIG": "config"}).stdout == expected
+    configured = {"PERF_CONFIG": "config"}
+    assert perch("diff", env=configured).stdout == perch("diff", "-c", "ratio", "-o", 0).stdout
+    assert perch("diff", "-c", "delta-abs", "-o", 1, env=configured).stdout == expected
+
+
+def test_the_last_time_range_holds_for_the_further_files(files):
+    assert table("a", "b", "c", "--time", "1.1,:1.05,") == table("a", "b", "c", "--time",
+                                                                 "1.1,:1.05,:1.05,")
 
 
 def test_baseline_only_keeps_the_shares_that_the_deltas_are_of(files):
-    everything = table("a", "b")
-    assert table("a", "b", "-b") == {name: everything[name] for name in ("alpha", "beta", "epsilon")}
+    rows = table("a", "b")
+    assert table("a", "b", "-b") == {name: rows[name] for name in ("alpha", "beta", "epsilon")}
 
 
 def test_time_shows_that_only_one_function_slowed(program):
@@ -203,7 +209,8 @@ def test_nameless_code_matches_only_within_one_build(program):
         save(f"{name}.data", Path(name).resolve(), {offset: 10})
 
     def rows(other, *words):
-        return perch("diff", "-q", "libwork.so.1.2.data", f"{other}.data", *words).stdout.count("\n")
+        result = perch("diff", "-q", "libwork.so.1.2.data", f"{other}.data", *words)
+        return result.stdout.count("\n")
     assert rows("copy") == 1
     assert rows("libwork.so.1.3") == 2
     assert rows("libwork.so.1.3", "-s", "dso") == 1

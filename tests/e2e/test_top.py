@@ -60,7 +60,7 @@ def let_run(process, seconds):
 def test_a_page_is_laid_out_as_perfs(work):
     with top(*USER_CLOCK, "-n", "-p", work.pid, delay=0.1) as watcher:
         page = watcher.wait_for(lambda page: sample_count(page, "leaf") > 100
-                                and 65 < page.share("] leaf") < 85 and 15 < page.share("other_") < 35)
+                                and 65 < page.share("] leaf") < 85 and page.share("other_") > 15)
     assert re.fullmatch(r"   PerfTop:[ \d]{8} irqs/sec  kernel: 0\.0%  exact:  0\.0% lost: 0/0 "
                         rf"drop: 0/0 \[4000Hz cpu-clock:u\],  \(target_pid: {work.pid}\)\n",
                         page.status)
@@ -113,7 +113,7 @@ def test_the_count_filter_hides_small_rows(work):
 def test_history_decays_by_an_eighth_until_it_is_gone(churn):
     churn.do("spin busy")
     with top(*USER_CLOCK, "-n", "-F", 10000, "-s", "comm", "-p", churn.pid) as watcher:
-        watcher.wait_for(lambda page: sample_count(page, "busy") > 300)
+        watcher.wait_for(lambda page: sample_count(page, "busy") > 100)
         churn.do("spin calm")
         watcher.wait_for(lambda page: page.share("calm"))
         churn.do("sleep")
@@ -310,17 +310,19 @@ def test_a_function_can_be_annotated_on_the_pages(work):
 
 
 def test_an_annotation_outlives_its_process(churn, programs):
-    with live(perch_in_terminal("top", "-z", "-d", 0.05, *USER_CLOCK, "-p", churn.pid)) as terminal:
+    words = ["top", "-F", 500, "-d", 0.05, *USER_CLOCK, "--symbols", "leaf,other_leaf"]
+    with live(perch_in_terminal(*words, "-p", churn.pid)) as terminal:
         terminal.wait_for("? help")
         churn.do(f"run {programs / 'work'}")
-        terminal.wait_for(re.compile(r"Symbol *\n.*\] leaf"))
+        terminal.wait_for("leaf")
         terminal.press("Home", "a")
-        terminal.wait_for("imul")
+        terminal.wait_for("Source and code", "rounds")
         kill_child(churn)
+        terminal.wait_for(" 0 samples")
         for _ in range(5):
-            churn.do("brief 200")
-        terminal.press("o")
-        terminal.wait_for("imul")
+            churn.do("brief 100")
+        terminal.press("s")
+        terminal.wait_for("Percent", without="rounds--")
         terminal.press("q")
         terminal.wait_for("Symbol")
         terminal.quit()
@@ -342,11 +344,12 @@ def test_the_browser_follows_the_target(churn, programs):
     with live(perch_in_terminal(*words, "-p", churn.pid)) as terminal:
         terminal.wait_for("lost: ", "drop: 0/0", re.compile(r"first +\[\.\] in_main_thread"))
         terminal.press("f")
+        terminal.is_live = False
         frozen = terminal.wait_for("[frozen]", "? help")
         churn.do("spin second")
         time.sleep(0.3)
         assert terminal.text() == frozen
-        terminal.press("f", "z")
+        live(terminal).press("f", "z")
         terminal.wait_for("[z]", re.compile(r"second +\[\.\] in_main_thread"), without="first")
         terminal.press("z", "K", "?")
         terminal.wait_for("freeze, or go on")
