@@ -24,6 +24,8 @@ struct channel {
 	// The size of `filling`.
 	_Atomic size_t backlog;
 	_Atomic u64 dropped_samples;
+	// The writer waits instead, and so leaves it to the rings to mark where samples are lost.
+	bool drops_nothing;
 
 	// The reader's own.
 	struct text emptying;
@@ -44,7 +46,7 @@ bool channel_is_dry(const struct channel *channel);
 // For the writer, before each sample: true, and counted, if the sample is to be left out.
 static inline bool channel_drops_sample(struct channel *channel)
 {
-	if (likely(channel->backlog < CHANNEL_CONGESTION))
+	if (likely(channel->backlog < CHANNEL_CONGESTION) || channel->drops_nothing)
 		return false;
 	channel->dropped_samples++;
 	return true;

@@ -6,6 +6,7 @@ import platform
 import pty
 import re
 import select
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -13,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from recording import needs_root, running, wait_until
+from recording import NOBODY, needs_root, running, wait_until
 from tools import PERCH, PROGRAMS, compile_program, perch, run
 from traces import calls, finished, objects, summaries, trace
 
@@ -254,7 +255,7 @@ def test_tracepoints_are_mixed_in_by_time(traced):
 
 
 def test_tracepoints_alone_bring_no_calls():
-    assert re.fullmatch(r' +0\.000 true/(\d+) sched:sched_process_exit\(comm: "true", pid: \1, .*\n',
+    assert re.fullmatch(r' +0\.000 true/(\d+) sched:sched_process_exit\(comm: "true", pid: \1.*\n',
                         trace("-e", "sched:sched_process_exit", "true"))
     assert "(comm=true pid=" in trace("--libtraceevent_print", "-e", "sched:sched_process_exit",
                                       "true")
@@ -387,6 +388,17 @@ def test_the_fall_back_is_announced_once():
                         calls(result.stderr)[0].arguments)
 
 
+def test_an_ordinary_user_is_told_what_is_needed():
+    if os.stat("/sys/kernel/tracing").st_mode & 0o001:
+        pytest.skip("tracefs is open to everyone")
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        os.chmod(folder, 0o755)
+        result = run(shutil.copy(PERCH, folder), "trace", "true", cwd=folder, user=NOBODY,
+                     group=NOBODY, extra_groups=[], check=False)
+    assert result.returncode == 1
+    assert "cannot trace system calls" in result.stderr and "Run as root" in result.stderr
+
+
 def test_nothing_stays_loaded_after_a_kill():
     def is_loaded(program_id):
         return not subprocess.run(["bpftool", "prog", "show", "id", program_id],
@@ -410,7 +422,7 @@ def test_nothing_stays_loaded_after_a_kill():
     ("--duration soon", "'soon' is not a number"),
     ("--string-size 5000", "up to 4096"),
     ("--no-syscalls", "nothing to trace"),
-    ("--sched", "needs -s or -S"),
+    ("-s --max-events 3", "-s shows none"),
     ("-G group", "-G needs -a or -C"),
     ("-i perf.data", "cannot take a command"),
     ("-s record", "only -F and --no-syscalls"),

@@ -3,6 +3,7 @@
 
 #include "capture/trace/filters.h"
 #include "kernel/event/parse.h"
+#include "kernel/tracefs.h"
 
 // The reader is woken this often, in bytes: seldom enough to cost the target little, and while the
 // records are still in the cache.
@@ -42,11 +43,23 @@ static struct error *add_program_outputs(struct trace_sources *sources, struct e
 	return NULL;
 }
 
+// The parser would speak of an event that the user never typed.
+static struct error *check_call_tracepoints(void)
+{
+	AUTO_FREE char *root = NULL;
+	u64 id;
+
+	return error_wrap(tracefs_find(&root) ?:
+						tracefs_read_id(root, CALL_ENTRIES_TRACEPOINT, &id),
+			  "cannot trace system calls");
+}
+
 static struct error *add_call_tracepoints(struct trace_sources *sources,
 					  struct trace_settings *settings)
 {
 	struct event_list *events = &settings->capture.events;
 
+	TRY(check_call_tracepoints());
 	TRY(add_event(events, CALL_ENTRIES_TRACEPOINT, CALL_ENTRIES_EVENT, &sources->entries));
 	TRY(add_event(events, CALL_EXITS_TRACEPOINT, CALL_EXITS_EVENT, &sources->exits));
 	filter_by_call(sources->entries, &settings->selection);

@@ -207,7 +207,8 @@ const struct option_spec trace_option_specs[] = {
 	OPT_FLAG('S', "with-summary", with_summary, "show the events, then the summary"),
 	OPT_FLAG(0, "errno-summary", with_errors,
 		 "count each error in the summary; alone, it implies -s"),
-	OPT_FLAG(0, "sched", trace.counts_run_time, "add each thread's CPU time to the summary"),
+	OPT_FLAG(0, "sched", trace.counts_run_time,
+		 "add each thread's CPU time to the summary; alone, it implies -S"),
 
 	OPT_STRING('i', "input", session.input, "file",
 		   "replay this recording; - is standard input"),
@@ -275,8 +276,6 @@ static struct error *check_conflicts(const struct trace_options *options)
 			  !trace->counts_run_time && !options->session.input,
 		  "--no-syscalls leaves nothing to trace; add -F, or events with -e" },
 		{ schedule->starts_off && !schedule->switches.count, "-D -1 would never start" },
-		{ trace->counts_run_time && !trace_options_summarise(options),
-		  "--sched adds to the summary, so it needs -s or -S" },
 		{ options->only_summary && options->style.most_lines,
 		  "--max-events counts the events that are shown, and -s shows none; use -S" },
 		{ options->style.is_json && options->style.shows_call_samples,
@@ -300,6 +299,8 @@ static void settle_stacks(struct trace_options *options)
 
 	if (!call_graph->mode && (style->most_frames || style->least_frames))
 		call_graph->mode = CALL_GRAPH_UNWIND;
+	if (!call_graph->mode && options->trace.keeps_kernel_frames)
+		call_graph->mode = CALL_GRAPH_FP;
 	if (options->only_summary)
 		call_graph->mode = CALL_GRAPH_NONE;
 	style->most_frames = style->most_frames ?: STACK_DEPTH_LIMIT;
@@ -328,6 +329,7 @@ struct error *trace_options_settle(struct trace_options *options)
 							     options->session.input;
 	options->only_summary =
 		(options->only_summary || options->with_errors) && !options->with_summary;
+	options->with_summary |= trace->counts_run_time && !options->only_summary;
 	trace->needs_arguments = !options->only_summary;
 	trace->needs_only_sums = options->only_summary && !trace->capture.schedule.starts_off &&
 				 !filter->switch_on && !filter->switch_off;
@@ -337,6 +339,9 @@ struct error *trace_options_settle(struct trace_options *options)
 	// The recorder would announce each switch in the midst of the trace.
 	trace->capture.quiet = trace->capture.schedule.starts_off;
 	options->style.has_duration_column = trace->traces_calls;
+	if (options->only_summary && (options->only_failures || options->shortest_ns))
+		warning_report(
+			"--failure and --duration choose among the calls that are shown; the summary counts them all");
 	settle_stacks(options);
 	if (options->session.input)
 		settle_replay(options);

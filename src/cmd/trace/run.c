@@ -121,6 +121,7 @@ static struct error *open_live(struct trace_run *run)
 
 	TRY(trace_sources_prepare(&run->sources, &options->trace));
 	TRY(session_open_live(&options->session, capture, &run->session));
+	run->session->live->channel.drops_nothing = true;
 	TRY(trace_sources_connect(&run->sources, &options->trace));
 	if (run->sources.refusal)
 		warning_report(
@@ -224,8 +225,7 @@ static struct error *follow(struct trace_run *run)
 static void warn_of_losses(const struct trace_run *run, struct program_misses misses)
 {
 	const struct anomalies *anomalies = &run->session->anomalies;
-	u64 lost = MAX(anomalies->lost_records, anomalies->lost_samples) +
-		   anomalies->dropped_samples + misses.runs;
+	u64 lost = MAX(anomalies->lost_records, anomalies->lost_samples) + misses.runs;
 	bool is_summed = run->sources.program && run->options->trace.needs_only_sums;
 	u64 total = lost + (is_summed ? trace_summary_events(&run->tracer.summary) :
 					run->session->sample_count);
