@@ -7,6 +7,11 @@ from measure import Command, Table, measure, verdict
 BYTES = 200_000
 DD = ["dd", "if=/dev/zero", "of=/dev/null", "bs=1", f"count={BYTES}"]
 OUTPUT = "trace.txt"
+# The options of strace, those of perf and perch, and the target.
+CASES: dict[str, tuple[list[str], list[str], int]] = {
+    "every call": ([], [], 5),
+    "summary": (["-c"], ["-s"], 3),
+}
 
 
 def is_complete(command: Command, directory: Path) -> bool:
@@ -20,10 +25,9 @@ def is_complete(command: Command, directory: Path) -> bool:
 def run(perch: Path, directory: Path) -> None:
     table = Table(f"Tracing `{' '.join(DD)}`, as multiples of its time alone",
                   {"output": 10, "alone ms": 0, "strace": 0, "perf": 6, "perch": 0, "target": 10})
-    for output, strace_options, options, target in [("every call", [], [], 5),
-                                                    ("summary", ["-c"], ["-s"], 3)]:
-        theirs, ours = ([tool, "trace", *options, "-o", OUTPUT, *DD]
-                        for tool in (Path("perf"), perch))
+    for output, (strace_options, options, target) in CASES.items():
+        theirs: Command = ["perf", "trace", *options, "-o", OUTPUT, *DD]
+        ours: Command = [perch, "trace", *options, "-o", OUTPUT, *DD]
         # Measured apart, since their long turns would leave few rounds for the others.
         strace, perf = measure([["strace", *strace_options, "-o", OUTPUT, *DD], theirs], directory)
         alone, traced = measure([DD, ours], directory)

@@ -23,7 +23,8 @@ def essence(name, arguments, result):
     """A call's name, the paths that it was given, its descriptors' paths, and its result."""
     paths = re.findall(r'"([^"]*)"', arguments)[:1] if name in WITH_PATHS else []
     outside_strings = re.sub(r'"(\\.|[^"\\])*"', "", arguments)
-    descriptors = re.findall(r"\b\d+<[^>]*>", re.sub(r"\[\d+\]|(?<=/proc/)\d+", "", outside_strings))
+    without_ids = re.sub(r"\[\d+\]|(?<=/proc/)\d+", "", outside_strings)
+    descriptors = re.findall(r"\b\d+<[^>]*>", without_ids)
     value = re.match(r"-1 \w+|\?|\w+", result)[0]
     # perch gives fcntl's flags by name alone.
     if name in VARYING or name == "fcntl" and "GETF" in arguments:
@@ -64,8 +65,8 @@ def test_calls_paths_and_results_agree_with_strace(repository, command):
 def recording(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("recorded")
     traced = compile_program("traced.c", folder / "traced")
-    request.param("trace", "record", "-N", "--no-bpf-event", "-o", folder / "calls.data", "sh", "-c",
-                  f"{traced} mixed 20; {traced} family")
+    request.param("trace", "record", "-N", "--no-bpf-event", "-o", folder / "calls.data",
+                  "sh", "-c", f"{traced} mixed 20; {traced} family")
     return folder / "calls.data"
 
 

@@ -22,7 +22,7 @@ def traced():
 
 @contextlib.contextmanager
 def waiting(traced, preparations):
-    """One program for each preexec_fn. On request, each calls getppid in two threads and a child."""
+    """A program for each preexec_fn, which on request calls getppid in two threads and a child."""
     with contextlib.ExitStack() as stack:
         programs = [stack.enter_context(running(traced, "family-on-request", preexec_fn=prepare))
                     for prepare in preparations]
@@ -49,9 +49,10 @@ def callers(text):
 @with_and_without_bpf
 def test_filter_pids_leaves_out_those_listed_and_the_tracer(traced, mode):
     with waiting(traced, [None] * 5) as programs:
-        listed, others = ({program.pid for program in part} for part in (programs[:3], programs[3:]))
-        tracer, text = watch(programs, *mode, "-a", "--json", "-e", "!ppoll,sched:sched_process_exit",
-                             "--filter-pids", ",".join(map(str, listed)))
+        pids = [program.pid for program in programs]
+        listed, others = set(pids[:3]), set(pids[3:])
+        tracer, text = watch(programs, *mode, "-a", "--filter-pids", ",".join(map(str, listed)),
+                             "--json", "-e", "!ppoll,sched:sched_process_exit")
     seen = set(map(int, re.findall(r'"pid":(\d+),"tid"', text)))
     assert not seen & (listed | {tracer})
     assert seen >= others | {os.getpid()}

@@ -15,6 +15,7 @@ foreach name : [
   'cfi',
   'damaged_binaries',
   'recorder',
+  'trace',
   'tracepoint',
   'syscalls',
   'features',
