@@ -169,7 +169,7 @@ static void draw_headings(const struct painter *painter, struct pen *pen,
 	vector_for_each(placed, grid) {
 		const struct column *column = placed->column;
 		const struct column *before = placed > grid->items ? placed[-1].column : column;
-		enum style style = column == leading ? STYLE_LEADING : STYLE_HEADING;
+		enum style style = leading && column == leading ? STYLE_LEADING : STYLE_HEADING;
 
 		if (is_hierarchy(painter) && column->key && before != column && before->key)
 			pen_text(pen, STYLE_HEADING,
@@ -299,11 +299,12 @@ static void draw_chain(struct painter *painter, struct pen *pen, const struct ou
 	if (line->place)
 		draw_chain_value(painter, pen, line);
 	pen_text(pen, STYLE_PLAIN, " ");
-	if (line->text)
+	if (line->text || !line->place) {
 		pen_text(pen, line->place ? STYLE_PLAIN : STYLE_FAINT, line->text);
-	else
-		draw_function(painter->browser, pen, line->place);
-	if (!line->text && line->place->source_line)
+		return;
+	}
+	draw_function(painter->browser, pen, line->place);
+	if (line->place->source_line)
 		pen_printf(pen, STYLE_SOURCE, " %s", line->place->source_line);
 }
 
