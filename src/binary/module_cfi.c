@@ -64,6 +64,10 @@ bool module_find_unwind_row(struct module *module, const struct abi *abi, u64 of
 		return make_go_row(abi, &frame, row);
 	if (find_entry(module, address, &entry))
 		return cfi_row_at(&entry, address, row);
+	// A caller is looked up one byte before its return address. Not every signal trampoline's
+	// entry starts early to allow for that.
+	if (find_entry(module, address + 1, &entry) && entry.is_signal_frame)
+		return cfi_row_at(&entry, address + 1, row);
 	return files->image && abi_implied_row(abi, files->image, address, row);
 }
 

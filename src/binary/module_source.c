@@ -8,7 +8,7 @@ static void load_source(struct module *module)
 	const struct module_files *files = module_files(module);
 	struct module_contents *contents = module->contents;
 	const struct source_origin origin = { files->debug, files->common, module->identity.path,
-					      contents->search->settings.symfs ?: "" };
+					      contents->search };
 
 	if (files->debug)
 		contents->source = source_index_create(&origin, module_demangles(module));

@@ -32,23 +32,53 @@ static const struct elf_file *open_embedded_symbols(struct module *module,
 	return *embedded;
 }
 
-static void load_elf_symbols(struct module *module)
+static void load_file_symbols(struct module *module)
 {
 	const struct module_files *files = module_files(module);
-	const struct elf_file *image = files->image;
-	const struct elf_file *full = files->symbols ?:
-					      image  ? open_embedded_symbols(module, image) :
-						       NULL;
+	const struct elf_file *image = files->image, *full = files->symbols;
 
+	if (!full && image)
+		full = open_embedded_symbols(module, image);
 	if (full)
 		module_symbols_add(module, full, SHT_SYMTAB);
-	if (!image)
-		return;
-	module_symbols_add(module, image, SHT_DYNSYM);
-	if (full || module->identity.kind != MODULE_FILE)
-		return;
-	if (!go_table_add_symbols(module_go_table(module), &module->contents->symbols.table))
+	if (image)
+		module_symbols_add(module, image, SHT_DYNSYM);
+	if (image && !full &&
+	    !go_table_add_symbols(module_go_table(module), &module->contents->symbols.table))
 		module_note_fault(module, MODULE_STRIPPED, NULL);
+}
+
+// In many kernels an exported function is only a jump to the nameless one that does the work.
+static void name_jump_targets(struct module *module, const struct elf_file *image)
+{
+	struct symbol_table *table = &module->contents->symbols.table;
+	CLEANUP(symbol_table_deinit) struct symbol_table targets = { 0 };
+
+	vector_for_each(entry, table) {
+		u64 target = elf_x86_jump_target(image, entry->start), start, end;
+
+		// A vDSO is linked at 0, so its addresses are its offsets.
+		if (target && !symbol_table_find(table, target).count &&
+		    module_find_function_bounds(module, target, &start, &end) && start == target)
+			vector_push(&targets,
+				    (struct symbol_entry){ start, entry->name, end - start,
+							   .binding = entry->binding });
+	}
+	vector_for_each(target, &targets)
+		vector_push(table, *target);
+	symbol_table_finish(table);
+}
+
+static void load_vdso_symbols(struct module *module)
+{
+	const struct module_files *files = module_files(module);
+
+	if (files->symbols)
+		module_symbols_add(module, files->symbols, SHT_SYMTAB);
+	if (!files->image)
+		return;
+	module_symbols_add(module, files->image, SHT_DYNSYM);
+	name_jump_targets(module, files->image);
 }
 
 static void load_generated_symbol(struct module *module)
@@ -62,8 +92,8 @@ static void load_generated_symbol(struct module *module)
 static void load_symbols(struct module *module)
 {
 	static void (*const loaders[])(struct module *) = {
-		[MODULE_FILE] = load_elf_symbols,
-		[MODULE_VDSO] = load_elf_symbols,
+		[MODULE_FILE] = load_file_symbols,
+		[MODULE_VDSO] = load_vdso_symbols,
 		[MODULE_KERNEL] = kernel_symbols_load,
 		[MODULE_KERNEL_MODULE] = kernel_module_symbols_load,
 		[MODULE_JIT] = module_jit_load_symbols,

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from binaries import address_of, build_id, map_kernel_code, names_in, new_recording
+from binaries import address_of, build_id, map_kernel_code, names_in, new_recording, section
 from perfdata import KERNEL, Type, terminated
-from tools import PROGRAMS, perch, perf, run
+from recording import needs_root, record
+from toolchains import source_place
+from tools import PROGRAMS, compile_program, perch, perf, run
 
 UNKNOWN = "[unknown]"
 TEXT, MODULE, SLIDE = 0xffffffff81000000, 0xffffffffc0000000, 0x1e00000
@@ -130,6 +132,46 @@ def test_a_module_is_named_from_its_file(tmp_path):
         recording = kernel_recording(addresses, recorded_id=OTHER_ID,
                                      modules=[(tmp_path / "work.ko", MODULE, recorded_id)])
         assert names_in(recording)[0] == expected
+
+
+@pytest.mark.parametrize("packer, suffix", [("xz", "xz"), ("zstd", "zst"), ("gzip", "gz")])
+def test_a_compressed_module_gives_names_and_lines(tmp_path, packer, suffix):
+    run("gcc", "-O2", "-g", "-r", "-Wl,--build-id", PROGRAMS / "work.c", "-o", "work.ko")
+    # The kernel puts the next code section, which has main, after .text.
+    main = (section("work.ko", ".text")[2] + 15) // 16 * 16
+    addresses = [MODULE + address_of("work.ko", "leaf"), MODULE + main]
+    recording = kernel_recording(addresses, recorded_id=OTHER_ID, modules=[
+        (tmp_path / f"work.ko.{suffix}", MODULE, build_id("work.ko"))])
+    run(packer, "work.ko")
+    text = perch("script", "-i", recording.save(), "-F", "ip,sym,srcline").stdout
+    assert text.split()[1:3] == ["leaf", source_place("work.c", "start = sink")]
+    assert text.split()[4] == "main" and text.split()[5].startswith("work.c:")
+
+
+@needs_root
+def test_a_vmlinux_linked_elsewhere_names_a_real_recording(running):
+    record("-e", "cpu-clock:k", "dd", "if=/dev/zero", "of=/dev/null", "bs=1", "count=100000")
+    command = "script", "-i", "out.data", "-F", "ip,sym,symoff", "--dsos", "[kernel.kallsyms]"
+    expected = perch(*command).stdout
+    starts = {int(address, 16) - int(offset, 16) - running[0]: name
+              for address, name, offset in re.findall(r"(\w+) (\S+)\+(\w+)", expected)}
+    Path("vmlinux.s").write_text("_text:\n" + "".join(
+        f'.org {start}\n"{name}":\n' for start, name in sorted(starts.items())) + ".skip 65536\n")
+    running_id = perf("buildid-list", "-k").stdout.strip()
+    run("gcc", "-nostdlib", "-static", "vmlinux.s", "-o", "vmlinux",
+        f"-Wl,-Ttext={running[0] - SLIDE:#x},--build-id=0x{running_id}")
+    assert perch(*command, "--vmlinux", "vmlinux").stdout == expected and len(starts) > 5
+
+
+@needs_root
+def test_a_bpf_program_is_named_after_it_is_gone(tmp_path):
+    program = compile_program("run_bpf.c", tmp_path / "run_bpf")
+    if record("-e", "cpu-clock:k", program, check=False).returncode == 1:
+        pytest.skip("this kernel does not run BPF programs")
+    names = perch("script", "-i", "out.data", "-F", "ip,sym").stdout
+    if "___bpf_prog_run" in names:
+        pytest.skip("this kernel interprets BPF programs")
+    assert len(re.findall(r"bpf_prog_\w{16}_hot_filter", names)) > 50
 
 
 def test_vmlinux_gives_names_and_lines_after_a_slide(vmlinux):

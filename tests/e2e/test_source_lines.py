@@ -6,6 +6,7 @@ import re
 import pytest
 
 from binaries import build_id, needs, recording_of, section, stacks_in, to_offsets
+from toolchains import compile_rust
 from tools import PROGRAMS, compile_program, perch, perf, perf_record, run
 
 pytestmark = needs("llvm-symbolizer")
@@ -23,14 +24,14 @@ def comparable(text):
     return described
 
 
-def compare_with_llvm(path, count=1500):
+def compare_with_llvm(path, count=1500, oracle=None):
     """Returns how many of the addresses are in inlined code."""
     start, _, size = section(path, ".text")
     addresses = random.Random(1).sample(range(start, start + size), min(count, size))
     recording = recording_of(path, to_offsets(path, addresses), build_id(path), as_stacks=True)
     ours = comparable(perch("script", "-i", recording.save(), "-F", "ip,sym,srcline", "--inline",
                             "--no-demangle").stdout)
-    llvms = comparable(run("llvm-symbolizer", "--no-demangle", "-e", path,
+    llvms = comparable(run("llvm-symbolizer", "--no-demangle", "-e", oracle or path,
                            input="".join(f"{address:#x}\n" for address in addresses)).stdout)
     assert dict(zip(addresses, ours)) == dict(zip(addresses, llvms))
     return sum(bool(functions) for functions, _ in ours)
@@ -47,6 +48,36 @@ def compare_with_llvm(path, count=1500):
 def test_cxx_agrees_with_llvm(tmp_path, compiler, flags):
     program = compile_program("shapes.cc", tmp_path / "shapes", *flags.split(), compiler=compiler)
     assert compare_with_llvm(program) > 500
+
+
+@pytest.mark.parametrize("compiler, flags, packer", [
+    ("g++", "-gdwarf-4", "dwp"),
+    ("g++", "-gdwarf-5 -fdebug-types-section", None),
+    pytest.param("clang++", "-gdwarf-4", None, marks=needs("clang++")),
+    pytest.param("clang++", "-gdwarf-5", "llvm-dwp", marks=needs("clang++", "llvm-dwp")),
+])
+def test_split_dwarf_says_what_whole_dwarf_does(tmp_path, compiler, flags, packer):
+    """Two units, so that the second's tables do not start their sections."""
+    sources = [PROGRAMS / "functions.c", PROGRAMS / "shapes.cc"]
+    for program, options in ("whole", []), ("split", ["-gsplit-dwarf"]):
+        for source, more in zip(sources, [["-xc", "-Dmain=other_main"], []]):
+            run(compiler, "-O2", "-g", "-ffunction-sections", *flags.split(), *options, *more,
+                "-c", source)
+        run(compiler, "functions.o", "shapes.o", "-o", program)
+    if packer:
+        run(packer, "-o", "split.dwp", "functions.dwo", "shapes.dwo")
+        os.remove("shapes.dwo")
+    assert compare_with_llvm(tmp_path / "split", oracle=tmp_path / "whole") > 500
+
+
+def test_ten_thousand_addresses_of_cxx(tmp_path):
+    program = compile_program("shapes.cc", tmp_path / "shapes", "-DMANY_TYPES")
+    assert section(program, ".text")[2] > 10000
+    assert compare_with_llvm(program, 10000) > 5000
+
+
+def test_ten_thousand_addresses_of_rust(tmp_path):
+    assert compare_with_llvm(compile_rust(tmp_path / "work"), 10000) > 5000
 
 
 @needs("clang", "ld.lld")

@@ -8,6 +8,7 @@ import pytest
 
 from binaries import (address_of, build_id, names_in, needs, new_recording, offset_of,
                       recording_of, section, to_offsets)
+from toolchains import split_off_debug_file
 from tools import compile_program, perch, perf, perf_record, run
 
 UNKNOWN = "[unknown]"
@@ -44,14 +45,6 @@ def assert_refused(recording, cause, *options):
     assert len(warnings.splitlines()) == 1 and cause in warnings
 
 
-def split_off_debug_file(work, target):
-    target = Path(target)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    run("objcopy", "--only-keep-debug", work, target)
-    run("strip", work)
-    return target
-
-
 def by_build_id(work):
     digits = build_id(work).hex()
     return f".build-id/{digits[:2]}/{digits[2:]}"
@@ -76,10 +69,21 @@ def test_demangling_can_be_turned_off(shapes):
     assert names_in(recording, "--no-demangle")[0] == [mangled]
 
 
+def test_a_very_long_name_is_demangled(tmp_path):
+    types = [f"a_type_with_a_long_name_{number}" for number in range(200)]
+    Path("long.cc").write_text("".join(f"struct {name};" for name in types) + (
+        f"template <class...> void f() {{}} int main() {{ f<{', '.join(types)}>(); }}"))
+    program = compile_program(tmp_path / "long.cc", tmp_path / "long", "-O0")
+    mangled = re.search(r"_Z1f\w{5000,}", run("nm", program).stdout)[0]
+    assert names_in(recording_of(program, [offset_of(program, mangled)]))[0] == [
+        f"f<{', '.join(types)}>"]
+
+
 @pytest.mark.parametrize("prefix, flags", [
     ("", "-Wl,-z,lazy"),
     ("", "-fcf-protection -Wl,-z,ibtplt"),
     pytest.param("", "-fuse-ld=lld", marks=needs("ld.lld")),
+    pytest.param("", "-fuse-ld=gold", marks=needs("ld.gold")),
     pytest.param("aarch64-linux-gnu-", "-Wl,-z,lazy", marks=needs("aarch64-linux-gnu-gcc")),
     pytest.param("aarch64-linux-gnu-", "-no-pie -Wl,-z,force-bti,-z,pac-plt",
                  marks=needs("aarch64-linux-gnu-gcc")),

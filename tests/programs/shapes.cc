@@ -22,6 +22,23 @@ long unused(std::vector<long> &values)
 	std::stable_sort(values.begin(), values.end());
 	return values[0];
 }
+
+#ifdef MANY_TYPES
+template <typename T> T commonest(std::vector<T> &values)
+{
+	std::map<T, int> counts;
+
+	std::stable_sort(values.begin(), values.end());
+	for (const T &value : values)
+		counts[value]++;
+	return std::max_element(counts.begin(), counts.end(),
+				[](const auto &a, const auto &b) { return a.second < b.second; })
+		->first;
+}
+
+template float commonest(std::vector<float> &);
+template std::pair<int, char> commonest(std::vector<std::pair<int, char>> &);
+#endif
 } // namespace geometry
 
 int main(int argc, char **argv)

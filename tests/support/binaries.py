@@ -81,8 +81,8 @@ def names_in(recording, *options, tool=perch, **run_options):
     return [line.split(maxsplit=1)[1] for line in result.stdout.splitlines()], result.stderr
 
 
-def stacks_in(path, *options, tool=perch):
+def stacks_in(path, *options, tool=perch, **run_options):
     """The symbols of each sample's stack, innermost first."""
-    text = tool("script", "-i", path, "-F", "ip,sym", *options).stdout
+    text = tool("script", "-i", path, "-F", "ip,sym", *options, **run_options).stdout
     return [[line.split(maxsplit=1)[1] for line in block.strip().splitlines()]
             for block in text.split("\n\n") if block.strip()]

@@ -60,6 +60,9 @@ class Event:
 class Recording:
     """Add events, then records; `file`, `pipe` and `directory` give the three forms."""
 
+    # 1 for a 32-bit task, and 2 for a 64-bit one.
+    register_abi = 2
+
     def __init__(self, order="<", attr_size=128):
         self.order = order
         self.attr_size = attr_size
@@ -166,7 +169,7 @@ class Recording:
             case "branch_stack":
                 return self.branches(event, value or ())
             case "regs_user" | "regs_intr":
-                return self.words(2, *value) if value else self.words(0)
+                return self.words(self.register_abi, *value) if value else self.words(0)
             case "stack_user":
                 data = (value or b"").ljust(event["sample_stack_user"] if value else 0, b"\0")
                 return self.words(len(data)) + (data + self.words(len(value)) if data else b"")

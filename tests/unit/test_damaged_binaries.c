@@ -27,8 +27,9 @@ struct original {
 
 static struct findings read_everything(const struct elf_file *file, const u64 *probes)
 {
-	struct source_index *source = source_index_create(
-		&(struct source_origin){ .file = file, .binary = "", .root = "" }, true);
+	const struct search_context search = { 0 };
+	const struct source_origin origin = { .file = file, .binary = "", .search = &search };
+	struct source_index *source = source_index_create(&origin, true);
 	struct symbol_table symbols = { 0 }, stubs = { 0 };
 	struct findings findings = { 0 };
 	struct cfi_table frames;

@@ -52,11 +52,10 @@ static struct error *put_member(struct archive_writer *writer, const char *name,
 	return NULL;
 }
 
-struct error *archive_writer_add(struct archive_writer *writer, const struct belongings *belongings)
+// Writes the belongings that have the same id as `first`, unless that has been done.
+static struct error *put_entry(struct archive_writer *writer, const struct belongings *belongings,
+			       const struct cache_item *first)
 {
-	if (!belongings->count)
-		return NULL;
-	const struct cache_item *first = &belongings->items[0].item;
 	size_t earlier_count = writer->ids.keys.count;
 
 	if (interner_add(&writer->ids, first->id.bytes, first->id.size) < earlier_count)
@@ -66,6 +65,8 @@ struct error *archive_writer_add(struct archive_writer *writer, const struct bel
 	AUTO_FREE char *target = cache_link_target(entry_name);
 
 	vector_for_each(belonging, belongings) {
+		if (!build_id_equal(&belonging->item.id, &first->id))
+			continue;
 		enum cache_part part = belonging->item.part;
 		AUTO_FREE char *name = xasprintf("%s/%s", entry_name, cache_part_name(part));
 
@@ -74,6 +75,13 @@ struct error *archive_writer_add(struct archive_writer *writer, const struct bel
 		writer->file_count++;
 	}
 	return put_member(writer, link, target, 0777, (struct bytes){ 0 });
+}
+
+struct error *archive_writer_add(struct archive_writer *writer, const struct belongings *belongings)
+{
+	vector_for_each(belonging, belongings)
+		TRY(put_entry(writer, belongings, &belonging->item));
+	return NULL;
 }
 
 struct error *archive_writer_finish(struct archive_writer *writer)

@@ -11,6 +11,9 @@
 #define AARCH64_SIGRETURN_CODE "\x68\x11\x80\xd2\x01\x00\x00\xd4"
 #define AARCH64_SIGNAL_REGISTERS (128 + 176 + 8)
 
+#define X86_THUNK 0xc324048b
+#define X86_THUNK_REGISTER 0x3800u
+
 static const struct abi x86_64 = {
 	.elf_machine = EM_X86_64,
 	.word_size = 8,
@@ -83,6 +86,20 @@ static bool is_aarch64_sigreturn(const struct elf_file *image, u64 address)
 	return false;
 }
 
+// "mov (%esp), REGISTER; ret" is how 32-bit code learns its own address. The linker keeps the first
+// copy that it meets, which is from start-up code that has no call frame information.
+static bool is_x86_address_thunk(const struct elf_file *image, u64 address)
+{
+	for (u64 back = 0; back <= 3; back += 3) {
+		struct bytes code = elf_file_bytes_at(image, address - back);
+
+		if (code.size >= 4 &&
+		    (load_u32(code.data, image->swap) & ~X86_THUNK_REGISTER) == X86_THUNK)
+			return true;
+	}
+	return false;
+}
+
 static bool is_loader_entry(const struct elf_file *image, u64 address)
 {
 	vector_for_each(segment, &image->segments)
@@ -106,6 +123,8 @@ bool abi_implied_row(const struct abi *abi, const struct elf_file *image, u64 ad
 		row->is_signal_frame = true;
 		return true;
 	}
+	if (abi == &x86 && is_x86_address_thunk(image, address))
+		return true;
 	if (is_loader_entry(image, address)) {
 		row->rules.registers[row->return_register].kind = CFI_UNDEFINED;
 		return true;

@@ -28,6 +28,7 @@ const struct abi *abi_find(enum arch arch, bool is_32_bit);
 // The state just after a call.
 struct cfi_row abi_entry_row(const struct abi *abi);
 // The row for code at `address` that is known to come without call frame information: a PLT
-// stub, the dynamic loader's entry point, the return from a signal handler. False for any other.
+// stub, the dynamic loader's entry point, the return from a signal handler, the function that tells
+// 32-bit x86 code its address. False for any other.
 bool abi_implied_row(const struct abi *abi, const struct elf_file *image, u64 address,
 		     struct cfi_row *row);

@@ -34,7 +34,7 @@ struct source_index *source_index_create(const struct source_origin *origin, boo
 	struct source_index *index = xcalloc(1, sizeof(*index));
 
 	index->demangle = demangle;
-	index->split = (struct split_files){ .root = origin->root, .binary = origin->binary };
+	index->split = (struct split_files){ .search = origin->search, .binary = origin->binary };
 	index->file = (struct dwarf_file){ .elf = origin->file, .fault = &index->fault };
 	if (origin->common) {
 		index->common =

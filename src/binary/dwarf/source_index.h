@@ -3,17 +3,16 @@
 // For one thread at a time.
 #pragma once
 
-#include "binary/elf/elf_file.h"
-#include "binary/module.h"
+#include "binary/search/search.h"
 
 // All of these must outlive the index.
 struct source_origin {
 	const struct elf_file *file;
 	// dwz's common file, or NULL.
 	const struct elf_file *common;
-	// To find split units by: the recorded path of the binary, and what goes before every path.
+	// To find split units by: the recorded path of the binary, and the rules of the search.
 	const char *binary;
-	const char *root;
+	const struct search_context *search;
 };
 
 struct source_index *source_index_create(const struct source_origin *origin, bool demangle);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "binary/dwarf/split.h"
 
-#include "binary/search/search.h"
-
 // The columns of a package's index that matter here. GNU's version 2 has no range lists.
 static const struct {
 	u32 id;
@@ -37,14 +35,29 @@ static struct dwarf_file *add_file(struct split_files *split, const struct elf_f
 	return file;
 }
 
-// Frees `path`. NULL if there is no whole ELF file there.
+static const char *root_of(const struct split_files *split)
+{
+	return split->search->settings.symfs ?: "";
+}
+
+// Frees `path`. NULL if there is no whole ELF file there that can be trusted.
 static struct dwarf_file *open_file(struct split_files *split, struct dwarf_fault *fault,
 				    char *path)
 {
+	AUTO_FREE char *owned = path;
 	struct elf_file *elf;
-	struct error *error = elf_file_open(path, &elf);
 
-	free(path);
+	// gcc's ids cover the declarations and not the code, so they may outlast a rebuild.
+	if (search_is_too_new(split->search, owned)) {
+		dwarf_fault_note(
+			fault, MODULE_INCOMPLETE_DWARF,
+			error_create(
+				"%s has changed since the recording; --symfs / takes it on trust",
+				owned));
+		return NULL;
+	}
+	struct error *error = elf_file_open(owned, &elf);
+
 	if (elf) {
 		vector_push(&split->elf_files, elf);
 		error = elf_file_check(elf);
@@ -168,10 +181,11 @@ static const struct dwarf_unit *find_in_package(struct split_files *split,
 	if (!split->has_sought_package)
 		split->package = FIRST_OF(
 			open_file(split, linked->fault,
-				  xasprintf("%s%s.dwp", split->root, split->binary)),
+				  xasprintf("%s%s.dwp", root_of(split), split->binary)),
 			open_file(split, linked->fault, xasprintf("%s.dwp", linked->elf->path)),
 			open_file(split, linked->fault,
-				  xasprintf("%s" DEBUG_ROOT "%s.dwp", split->root, split->binary)));
+				  xasprintf("%s" DEBUG_ROOT "%s.dwp", root_of(split),
+					    split->binary)));
 	split->has_sought_package = true;
 	return split->package ? find_unit(extract(split, skeleton->split_id), skeleton) : NULL;
 }
@@ -184,7 +198,7 @@ find_in_own_file(struct split_files *split, const struct dwarf_unit *skeleton, c
 	AUTO_FREE char *written =
 		name[0] == '/' || !directory ? xstrdup(name) : xasprintf("%s/%s", directory, name);
 	struct dwarf_fault *fault = skeleton->file->fault;
-	const char *root = split->root, *binary = split->binary;
+	const char *root = root_of(split), *binary = split->binary;
 	int length = basename(binary) - binary;
 	const struct dwarf_unit *unit = FIRST_OF(
 		find_unit(open_file(split, fault, xasprintf("%s%s", root, written)), skeleton),

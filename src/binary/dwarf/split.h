@@ -4,11 +4,11 @@
 #pragma once
 
 #include "binary/dwarf/dwarf_file.h"
+#include "binary/search/search.h"
 
 // Zeroed, apart from the first two members.
 struct split_files {
-	// Goes before every path.
-	const char *root;
+	const struct search_context *search;
 	// The recorded path of the binary.
 	const char *binary;
 

@@ -129,6 +129,26 @@ struct build_id elf_notes_build_id(struct cursor notes)
 	return (struct build_id){ 0 };
 }
 
+// DWARF 5 has a section of its own for this, which the common file has too, with no name in it.
+struct elf_link elf_file_common_link(const struct elf_file *file)
+{
+	const struct elf_section *standard = elf_file_section(file, ".debug_sup");
+	const struct elf_section *section = standard ?: elf_file_section(file, ".gnu_debugaltlink");
+
+	if (!section)
+		return (struct elf_link){ .name = "" };
+	struct cursor cursor = elf_file_cursor(file, section->contents);
+
+	if (standard)
+		cursor_take(&cursor, sizeof(u16) + sizeof(u8)); // version, is_supplementary
+	const char *name = cursor_string(&cursor);
+
+	if (standard)
+		cursor = cursor_slice(&cursor, cursor_uleb128(&cursor));
+	return (struct elf_link){ name,
+				  build_id_from_bytes(cursor.position, cursor_remaining(&cursor)) };
+}
+
 static void find_build_id(struct elf_file *file)
 {
 	vector_for_each(section, &file->sections)
@@ -139,6 +159,8 @@ static void find_build_id(struct elf_file *file)
 		if (segment->type == PT_NOTE && !file->build_id.size)
 			file->build_id = elf_notes_build_id(elf_file_cursor(
 				file, file_range(file, segment->offset, segment->file_size)));
+	if (!file->build_id.size && !*elf_file_common_link(file).name)
+		file->build_id = elf_file_common_link(file).id;
 }
 
 static const char *find_damage(const struct elf_file *file, const struct header_table *segments,

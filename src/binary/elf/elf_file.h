@@ -41,6 +41,11 @@ struct elf_relocation {
 	u64 addend;
 };
 
+struct elf_link {
+	const char *name;
+	struct build_id id;
+};
+
 struct elf_file {
 	char *path;
 	struct bytes image;
@@ -102,6 +107,9 @@ bool elf_relocation_read(const struct elf_file *file, const struct elf_section *
 bool elf_file_offset_to_address(const struct elf_file *file, u64 offset, u64 *address);
 // What is loaded from `address` to the end of its segment.
 struct bytes elf_file_bytes_at(const struct elf_file *file, u64 address);
+
+// The file into which dwz has moved a part of this one. The name is empty if there is none.
+struct elf_link elf_file_common_link(const struct elf_file *file);
 
 // Finds the build id in a run of notes. It has size zero if there is none.
 struct build_id elf_notes_build_id(struct cursor notes);

@@ -120,6 +120,19 @@ u8 elf_plt_words_pushed(const struct elf_file *file, u64 address)
 	return pushes_link_map(file, address) || is_x86_code_at(file, address, X86_JUMP);
 }
 
+u64 elf_x86_jump_target(const struct elf_file *file, u64 address)
+{
+	struct bytes bytes = elf_file_bytes_at(file, address);
+	struct cursor code = elf_file_cursor(file, bytes);
+
+	skip_code(&code, X86_ENDBR64);
+	if (file->machine != EM_X86_64 || !skip_code(&code, X86_JUMP))
+		return 0;
+	s32 distance = cursor_u32(&code);
+
+	return address + (code.position - bytes.data) + distance;
+}
+
 static u64 aarch64_slot(u64 address, u32 adrp, u32 ldr)
 {
 	u64 pages = (adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3);

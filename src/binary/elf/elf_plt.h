@@ -15,6 +15,8 @@ static inline bool elf_section_is_plt(const struct elf_section *section)
 bool elf_plt_holds(const struct elf_file *file, u64 address);
 // How many words are on top of the return address, before the instruction at `address` of a stub.
 u8 elf_plt_words_pushed(const struct elf_file *file, u64 address);
+// Where the code at `address` goes, if all that it does is jump, on x86-64. Otherwise 0.
+u64 elf_x86_jump_target(const struct elf_file *file, u64 address);
 // Fills `stubs`, each under the name of its target. `symbols` names the targets that are
 // indirect functions of the same file.
 void elf_plt_read(struct symbol_table *stubs, const struct elf_file *file,

@@ -92,6 +92,15 @@ char *search_installed_debug_path(const struct search_context *context, const st
 			 digits.string, digits.string + 2);
 }
 
+bool search_is_too_new(const struct search_context *context, const char *path)
+{
+	s64 written_at = context->host.written_at;
+	struct stat status;
+
+	return written_at && !context->settings.symfs && !stat(path, &status) &&
+	       file_modified_at(&status) > written_at;
+}
+
 bool search_is_running_kernel(const struct search_context *context,
 			      const struct module_identity *kernel)
 {
@@ -291,14 +300,6 @@ static void try_archived(struct search *search)
 	}
 }
 
-static bool is_newer_than_recording(const struct search *search, const char *path)
-{
-	s64 written_at = search->context->host.written_at;
-	struct stat status;
-
-	return written_at && !stat(path, &status) && file_modified_at(&status) > written_at;
-}
-
 static struct error *try_recorded_path(struct search *search)
 {
 	const char *path = search->identity->path;
@@ -313,7 +314,7 @@ static struct error *try_recorded_path(struct search *search)
 		return refuse(search, MODULE_FOREIGN,
 			      error_create("%s was recorded on another machine, without a build id",
 					   path));
-	if (!search->build_id.size && !*search->root && is_newer_than_recording(search, path))
+	if (!search->build_id.size && search_is_too_new(search->context, path))
 		return refuse(
 			search, MODULE_CHANGED,
 			error_create(

@@ -52,6 +52,8 @@ char *search_cache_path(const struct search_context *context,
 			const struct module_identity *identity, enum cache_part part);
 // Where a debug package puts the file with this id, for the caller to free.
 char *search_installed_debug_path(const struct search_context *context, const struct build_id *id);
+// Whether the file was modified after the recording was. --symfs waives that.
+bool search_is_too_new(const struct search_context *context, const char *path);
 // Whether the recorded kernel is the running one.
 bool search_is_running_kernel(const struct search_context *context,
 			      const struct module_identity *kernel);
