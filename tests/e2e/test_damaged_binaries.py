@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from binaries import needs, section, stacks_in
+from binaries import map_kernel_code, needs, new_recording, recording_of, section, stacks_in
+from perfdata import KERNEL
 from recording import record
 from toolchains import assert_work_is_described, rows_of, split_off_debug_file, through
-from tools import compile_program, run
+from tools import PROGRAMS, compile_program, perch, run
 
 
 def record_work(*flags):
@@ -109,3 +110,42 @@ def test_a_damaged_common_file():
     overwrite("common", ".debug_str")
     assert stacks_in("out.data", "--no-inline") == before
     assert_one_warning("common")
+
+
+def assert_noise_is_survived(path, sections, recording):
+    """Changes a few bytes of one section at a time, most often near its start."""
+    original, draw = Path(path).read_bytes(), random.Random(1)
+    places = [section(path, name)[1:] for name in sections]
+    for offset, size in places * (24 // len(places)):
+        damaged = bytearray(original)
+        for _ in range(8):
+            damaged[offset + int(size * draw.random() ** 6)] = draw.choice([0, 1, 0x7f, 0xff])
+        Path(path).write_bytes(damaged)
+        perch("script", "-i", recording, "-F", "ip,sym,srcline", "--symfs", "/")
+
+
+def test_noise_in_a_package():
+    work = compile_program("work.c", Path("work").resolve(), "-gsplit-dwarf", "-gdwarf-4")
+    run("dwp", "-o", "work.dwp", "work.dwo")
+    _, offset, size = section(work, ".text")
+    assert_noise_is_survived(
+        "work.dwp", [".debug_cu_index", ".debug_info.dwo", ".debug_str_offsets.dwo"],
+        recording_of(work, range(offset, offset + size), as_stacks=True).save())
+
+
+def test_noise_in_a_kernel_module():
+    module = compile_program("work.c", Path("work.ko").resolve(), "-r")
+    recording, start = new_recording(), 0xffffffffc0000000
+    map_kernel_code(recording, str(module), start, 4096)
+    for offset in range(256):
+        recording.sample(misc=KERNEL, ip=start + offset, time=1)
+    assert_noise_is_survived(module, [".rela.debug_info", ".rela.debug_line", ".symtab"],
+                             recording.save())
+
+
+@needs("go")
+def test_noise_in_gos_table():
+    run("go", "build", "-ldflags=-s -w", "-o", "work", PROGRAMS / "work.go")
+    _, offset, size = section("work", ".text")
+    assert_noise_is_survived("work", [".gopclntab"], recording_of(
+        Path("work").resolve(), range(offset, offset + size, 500)).save())

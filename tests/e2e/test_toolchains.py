@@ -79,12 +79,12 @@ def test_dwz_common_file(work, tmp_path, options):
 @pytest.mark.parametrize("version", [[], ["-5"]], ids=["gnu", "standard"])
 def test_a_common_file_goes_into_the_archive(work, version):
     run("dwz", "-m", "common", *version, work, shutil.copy(work, "twin"))
-    recording_of(work, [offset_of(work, "leaf")], build_id(work), as_stacks=True).save("out.data")
-    perch("archive", "-o", "out.tar.bz2", "out.data")
+    data = recording_of(work, [offset_of(work, "leaf")], build_id(work), as_stacks=True).save()
+    perch("archive", "-o", "out.tar.bz2", data)
     work.unlink()
     Path("common").unlink()
     perch("archive", "--unpack", "out.tar.bz2")
-    assert stacks_in("out.data") == [["spin (inlined)", "leaf"]]
+    assert stacks_in(data, "--inline") == [["spin (inlined)", "leaf"]]
 
 
 def test_minidebuginfo(work):

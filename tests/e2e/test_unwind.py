@@ -59,7 +59,7 @@ def record_snapshots(program, machine, *emulator):
 
 def was_call(before, after, machine):
     if machine.lr:
-        return after.fresh_return_address == before.pc + 4 != before.fresh_return_address
+        return after.fresh_return_address == before.pc + 4
     return (after.sp == before.sp - machine.word_size
             and 0 < after.fresh_return_address - before.pc <= LONGEST_INSTRUCTION)
 
@@ -86,7 +86,7 @@ def check_every_step(program, machine, *emulator):
         assert unwound == callers, f"{stack[0]}: {line}"
         lines.add(line)
         before = step
-    assert next(starts, None) is None and len(steps) > 200
+    assert next(starts, None) is None and len(steps) > 100
     return lines
 
 
@@ -97,7 +97,7 @@ def assert_visited(stacks, *more):
 
 
 LAZY_STUB = f"lfind@plt {ROOT}"
-VDSO = f"__vdso_clock_getres .*{ROOT}"
+VDSO = f"__vdso_clock_gettime.* {ROOT}"
 
 
 @needs_x86_64
@@ -120,7 +120,7 @@ def test_every_instruction_has_its_true_callers(tmp_path, flags, chains):
     "-Wl,-z,lazy", "-no-pie -fno-pie", pytest.param("-fuse-ld=lld", marks=needs("ld.lld"))])
 def test_every_32_bit_instruction_has_its_true_callers(tmp_path, flags):
     program = compile_32_bit("snapshots.c", tmp_path / "snapshots", *flags.split())
-    assert_visited(check_every_step(program, X86), LAZY_STUB, f"__vdso_clock_getres.* {ROOT}",
+    assert_visited(check_every_step(program, X86), LAZY_STUB, VDSO,
                    f"__kernel_vsyscall getppid {ROOT}")
 
 

@@ -262,8 +262,8 @@ KEEP static void outer(void)
 	realigned(100);
 	// Not qsort: the C library's 32-bit memcpy has wrong call frame information.
 	lfind(&numbers[1], numbers, &(size_t){ 2 }, sizeof(int), compare);
-	// Not the time: stepped this slowly, the vDSO could retry reading that for ever.
-	clock_getres(CLOCK_MONOTONIC, &now);
+	// The shortest read: the vDSO starts again whenever the kernel's clock ticks during one.
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
 	sink += getppid();
 	stop_stepping();
 	raise(SIGUSR1);
