@@ -11,6 +11,7 @@
 #include "binary/cache/entries.h"
 #include "binary/cache/store.h"
 #include "binary/elf/elf_file.h"
+#include "binary/search/compat_vdso.h"
 #include "capture/keep/file_places.h"
 
 #define MOST_REMEMBERED_PAGES 65536
@@ -140,7 +141,11 @@ void binary_keeper_note_page(struct binary_keeper *keeper, u64 page)
 static struct error *store_vdso(const char *root, const struct mapped_binary *binary)
 {
 	const struct cache_item item = { binary->id, binary->path, CACHE_VDSO };
-	struct elf_file *vdso = cache_has_copy(root, &item, 0) ? NULL : elf_file_from_own_vdso();
+
+	if (cache_has_copy(root, &item, 0))
+		return NULL;
+	struct elf_file *vdso = compat_vdso_is_at(binary->mapping.start) ? compat_vdso_open() :
+									   elf_file_from_own_vdso();
 	struct error *error = vdso ? cache_store_bytes(root, &item, vdso->image) : NULL;
 
 	elf_file_destroy(vdso);
