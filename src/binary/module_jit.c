@@ -130,7 +130,7 @@ void module_jit_load_symbols(struct module *module)
 	AUTO_UNLOCK struct module_jit *jit = lock(module);
 
 	update_map(module, jit);
-	if (!jit->map_file.path && !jit->dump_file.path)
+	if (!jit->map_file.size && !jit->dump_file.size)
 		module_note_fault(module, MODULE_NO_JIT_FILE, NULL);
 }
 
