@@ -100,6 +100,8 @@ static struct error *check_options(const struct flame_options *options)
 	if (recorder->output &&
 	    (!strcmp(recorder->output, "-") || !strcmp(recorder->output, options->output)))
 		return error_create("--save needs a file of its own");
+	if (options->no_off_cpu && options->profile.time.kind > TIME_ON_CPU)
+		return error_create("--profile asks for the time that --no-off-cpu leaves out");
 	if (records(options))
 		return NULL;
 	if (recorder->sampling.frequency || recorder->sampling.call_graph.mode ||

@@ -48,6 +48,25 @@ void event_table_deinit(struct event_table *table)
 	map_deinit(&table->by_id);
 }
 
+// By name if possible, which tells cycles:u from cycles:k.
+const struct recorded_event *event_table_find_alike(const struct event_table *table,
+						    const struct recorded_event *wanted)
+{
+	const struct recorded_event *alike = NULL;
+
+	vector_for_each(slot, table) {
+		const struct recorded_event *event = *slot;
+
+		if (!strcmp(event->name, wanted->name))
+			return event;
+		// A tracepoint's number changes from one kernel to the next.
+		if (!alike && event->attr.type == wanted->attr.type &&
+		    event->attr.config == wanted->attr.config && !event->tracepoint)
+			alike = event;
+	}
+	return alike;
+}
+
 void recorded_event_rename(struct recorded_event *event, const char *name, size_t size_limit)
 {
 	free(event->name);

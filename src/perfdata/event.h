@@ -43,6 +43,10 @@ static inline struct recorded_event *event_table_find(const struct event_table *
 	return map_get_pointer(&table->by_id, id);
 }
 
+// The event that counts what `wanted`, of another recording, does; NULL if there is none.
+const struct recorded_event *event_table_find_alike(const struct event_table *table,
+						    const struct recorded_event *wanted);
+
 void recorded_event_rename(struct recorded_event *event, const char *name, size_t size_limit);
 
 // It counts nothing, and only carries the records of tasks and mappings.

@@ -10,10 +10,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from binaries import offset_of
 from made_up import made_up_recording
 from named_stacks import HOSTILE_NAMES, MS, Stacks, hostile_recording, page_profile, page_stacks
 from readback import sample_count
-from tools import PERCH, compile_program, perch
+from tools import PERCH, compile_program, perch, run
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -68,7 +69,7 @@ def test_attaches_until_interrupted():
             spinner.kill()
     profile = page_profile("flame.html")
     assert [thread["pid"] for thread in profile["threads"]] == [spinner.pid]
-    assert [measure["name"] for measure in profile["measures"]] != ["Off-CPU time"]
+    assert profile["series"]["isWait"].count(1) == 0
 
 
 def test_weights_are_reports_periods(made_up):
@@ -115,6 +116,14 @@ def test_a_sample_without_a_stack_is_its_own_frame():
     stacks.recording.sample(ip=0x7000000 + stacks.offsets["leaf"], period=5, time=1)
     perch("flame", "-i", stacks.save("perf.data"))
     assert page_stacks("flame.html") == {("subject", "leaf"): 5}
+
+
+def test_stripped_code_has_a_box_for_each_function():
+    program = compile_program("work.c", Path("work").resolve())
+    leaves = {f"[work+{offset_of(program, name):#x}]" for name in ("leaf", "other_leaf")}
+    run("strip", program)
+    perch("flame", "-e", "cpu-clock:u", program, 100)
+    assert {stack[-1] for stack, _ in page_stacks("flame.html").most_common(2)} == leaves
 
 
 def test_picture_is_to_scale_and_marks_what_is_unknown():
@@ -175,8 +184,8 @@ def test_the_files_say_that_a_recording_is_incomplete(made_up):
     Path("cut.data").write_bytes(made_up.read_bytes()[:50000])
     for name in ("flame.html", "flame.svg"):
         perch("flame", "-i", "cut.data", "-o", name)
-    assert page_profile("flame.html")["warning"] in ElementTree.parse("flame.svg").getroot().itertext()
-    assert "lacks its end" in page_profile("flame.html")["warning"]
+    warning = page_profile("flame.html")["warning"]
+    assert "lacks its end" in warning and warning in Path("flame.svg").read_text()
 
 
 @pytest.mark.parametrize("options, message", [

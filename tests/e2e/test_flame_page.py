@@ -85,9 +85,9 @@ def test_time_on_and_off_the_cpu(page):
     page.choose("#measure", "Off-CPU")
     assert page.box(3, 0.5) == ("sleep", 100)
     page.choose("#measure", "Wall")
-    assert page.box(3, 0.25) == ("sleep", 50)
-    assert page.colour(3, 0.25)[2] > page.colour(3, 0.25)[0]
-    assert page.colour(3, 0.6)[2] < page.colour(3, 0.6)[0]
+    assert page.box(3, 0.9) == ("sleep", 50)
+    assert page.colour(3, 0.9)[2] > page.colour(3, 0.9)[0]
+    assert page.colour(3, 0.3)[2] < page.colour(3, 0.3)[0]
     # A wait counts in every range that it overlaps, though its sample is at its end.
     page.drag_in_strip(0.6, 0.85)
     assert page.shares("Self")["sleep"] == pytest.approx(71.4, abs=2)
@@ -158,9 +158,11 @@ def test_a_deep_stack_can_be_followed_to_its_end(show):
     stacks = Stacks(["main", "again", "bottom"])
     stacks.add(["main", *["again"] * 8000, "bottom"])
     page = show(stacks.save())
+    assert page.run("return document.querySelector('.scroller').scrollTop") < -7900 * 18
+    page.press("HOME")
+    assert page.box(1, 0.5) == ("main", 100)
     page.press("END")
     assert page.text("#status b") == "bottom"
-    assert page.run("return document.querySelector('.scroller').scrollTop") < -7900 * 18
     page.press("i", "END")
     assert page.text("#status b") == "main"
 

@@ -40,23 +40,17 @@ void compared_profiles_deinit(struct compared_profiles *profiles)
 	vector_deinit(profiles);
 }
 
-// By name if possible, which tells cycles:u from cycles:k.
 static const struct profile_table *find_table(const struct profile *profile,
 					      const struct recorded_event *wanted)
 {
-	const struct profile_table *alike = NULL;
+	const struct recorded_event *alike =
+		event_table_find_alike(&profile->session->recording->events, wanted);
 
 	vector_for_each(table, &profile->tables) {
-		const struct recorded_event *event = table->leader;
-
-		if (!strcmp(event->name, wanted->name))
+		if (table->leader == alike)
 			return table;
-		// A tracepoint's number changes from one kernel to the next.
-		if (!alike && event->attr.type == wanted->attr.type &&
-		    event->attr.config == wanted->attr.config && !event->tracepoint)
-			alike = table;
 	}
-	return alike;
+	return NULL;
 }
 
 static bool counts_cycles(const struct perf_event_attr *attr)

@@ -13,16 +13,14 @@ static bool is_called(const struct recorded_event *event, const char *name)
 	       (!event->name[length] || event->name[length] == ':');
 }
 
-// A tracepoint's number may change with each boot.
-static bool count_alike(const struct stack_series *a, const struct stack_series *b)
+// One clock is as good as another.
+static bool is_counterpart(const struct stack_tree *tree, const struct stack_series *series,
+			   const struct stack_series *in_base)
 {
-	const struct perf_event_attr *left = &a->event->attr, *right = &b->event->attr;
-
-	if (a->kind || b->kind)
-		return a->kind == b->kind;
-	return !strcmp(a->event->name, b->event->name) ||
-	       (left->type != PERF_TYPE_TRACEPOINT && left->type == right->type &&
-		left->config == right->config);
+	if (series->kind)
+		return series->kind == in_base->kind;
+	return in_base->event ==
+	       event_table_find_alike(&tree->base->session->recording->events, series->event);
 }
 
 // Adds the base's counterpart too, and says whether the tree has all that is needed.
@@ -31,7 +29,7 @@ static bool add_series(struct stack_measure *measure, const struct stack_tree *t
 {
 	vector_push(&measure->series, series - tree->series.items);
 	vector_for_each(other, &tree->series) {
-		if (other->is_base && count_alike(series, other)) {
+		if (other->is_base && is_counterpart(tree, series, other)) {
 			vector_push(&measure->series, other - tree->series.items);
 			return true;
 		}

@@ -95,16 +95,32 @@ static enum label_kind kind_of(const struct place *place)
 	return place->module->identity.kind == MODULE_JIT ? LABEL_JIT : LABEL_USER;
 }
 
-// Addresses without a symbol would shatter a graph, so they go by their binary.
+// Whether its offset is where the unwind tables start a function. That differs between builds.
+static bool tells_start(const struct stack_tree *tree, const struct place *place)
+{
+	u64 start, end;
+
+	return place->module && !tree->base &&
+	       module_find_function_bounds(
+		       module_set_get(tree->profile->session->modules, place->module->index),
+		       place->offset, &start, &end);
+}
+
+// Code without a symbol goes by its binary, since a name for each address would shatter a graph.
 static const char *name_of(struct gatherer *gatherer, const struct place *place)
 {
 	const char *module = place->module_name ?: "unknown";
+	AUTO_TEXT name = { 0 };
 
 	if (place->symbol)
 		return intern(gatherer, place_function_name(place));
-	AUTO_FREE char *name = xasprintf(*module == '[' ? "%s" : "[%s]", module);
-
-	return intern(gatherer, name);
+	if (*module == '[')
+		return intern(gatherer, module);
+	text_printf(&name, "[%s", module);
+	if (tells_start(gatherer->tree, place))
+		text_printf(&name, "+%#" PRIx64, place->offset);
+	text_append_char(&name, ']');
+	return intern(gatherer, text_string(&name));
 }
 
 // From one build to the next, a function may be cloned or inlined, and its binary renamed.

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "view/flame/captions.h"
 
+#include "analysis/profile/function_key.h"
+#include "base/parse.h"
 #include "base/short_name.h"
 
 #define LONGEST_THREAD_NAME 15
+#define NO_ARGUMENTS "<...>"
 
-// A "::" within brackets belongs to an argument.
+// A "::" within brackets belongs to an argument, and one before them to the function.
 static const char *after_last_scope(const char *name)
 {
 	const char *start = name;
@@ -13,7 +16,7 @@ static const char *after_last_scope(const char *name)
 
 	for (const char *next = name; *next; next++) {
 		depth += !!strchr("<({[", *next) - !!strchr(">)}]", *next);
-		if (!depth && next[0] == ':' && next[1] == ':' && next[2])
+		if (!depth && next[0] == ':' && next[1] == ':' && next[2] && next[2] != '<')
 			start = next + 2;
 	}
 	return start;
@@ -25,15 +28,28 @@ void captions_set(struct captions *captions, const struct flame *flame,
 	captions->short_name = captions->brief_name = label->name;
 	if (!flame->has_short_names || !label->place)
 		return;
-	captions->storage.size = 0;
-	text_append_short_name(&captions->storage, label->name);
-	captions->short_name = text_string(&captions->storage);
-	captions->brief_name = after_last_scope(captions->short_name);
+	AUTO_TEXT plain = { 0 };
+
+	function_key_append(label->name, &plain);
+	captions->short_text.size = captions->brief_text.size = 0;
+	text_append_short_name(&captions->short_text, text_string(&plain));
+	captions->short_name = text_string(&captions->short_text);
+
+	const char *last = after_last_scope(captions->short_name);
+	// Rust writes arguments as a scope of their own.
+	size_t omitted = ends_with(last, "::" NO_ARGUMENTS) ? strlen("::" NO_ARGUMENTS) :
+			 ends_with(last, NO_ARGUMENTS)	    ? strlen(NO_ARGUMENTS) :
+							      0;
+
+	text_append(&captions->brief_text, last, strlen(last) - omitted);
+	captions->brief_name =
+		captions->brief_text.size ? text_string(&captions->brief_text) : last;
 }
 
 void captions_deinit(struct captions *captions)
 {
-	text_deinit(&captions->storage);
+	text_deinit(&captions->short_text);
+	text_deinit(&captions->brief_text);
 }
 
 static const struct session *session_of(const struct flame *flame)

@@ -6,9 +6,11 @@
 
 // A label's name in the forms that a box tries, from the widest. Zeroed, it is ready for use.
 struct captions {
-	struct text storage;
+	struct text short_text;
+	struct text brief_text;
+	// Without template arguments, and without what the compiler added.
 	const char *short_name;
-	// Without its namespaces and classes.
+	// Without its namespaces and classes too.
 	const char *brief_name;
 };
 

@@ -105,7 +105,7 @@ static void put_labels(const struct flame *flame, struct text *out)
 		put_string(out, "name", label->name);
 		if (strcmp(captions.short_name, label->name) != 0)
 			put_string(out, "short", captions.short_name);
-		if (captions.brief_name != captions.short_name)
+		if (strcmp(captions.brief_name, captions.short_name) != 0)
 			put_string(out, "brief", captions.brief_name);
 		put_string(out, "module", label->module_name);
 		put_string(out, "kind", palette_ramp_name((enum ramp)label->kind));

@@ -17,8 +17,8 @@ static const struct {
 	[LABEL_UNNAMED] = { "unnamed", { { 0xb9b5ae, 0xc6c2ba }, { 0x605d58, 0x6d6963 } } },
 	[RAMP_BLOCKED] = { "blocked", { { 0x86b8ec, 0xa8d6f0 }, { 0x285a94, 0x266b8c } } },
 	[RAMP_MATCH] = { "match", { { 0xf36fcd, 0xf78fdb }, { 0xb81f8c, 0xc9349f } } },
-	[RAMP_BETTER] = { "better", { { 0xe6e6e6, 0x5c9ff0 }, { 0x383a40, 0x1f66c4 } } },
-	[RAMP_WORSE] = { "worse", { { 0xe6e6e6, 0xf5665a }, { 0x383a40, 0xc42f27 } } },
+	[RAMP_BETTER] = { "better", { { 0xe6e6e6, 0x5c9ff0 }, { 0x45484f, 0x1f66c4 } } },
+	[RAMP_WORSE] = { "worse", { { 0xe6e6e6, 0xf5665a }, { 0x45484f, 0xc42f27 } } },
 };
 
 const char *palette_ramp_name(enum ramp ramp)

@@ -13,6 +13,8 @@
 #define CHARACTER_WIDTH 6.63
 #define FEWEST_CHARACTERS 3
 #define LEAST_BOX_WIDTH 0.5
+// The picture ends at the last row with a box this wide, or a few hairlines would set its height.
+#define LEAST_TOP_WIDTH 5
 #define LEAST_WIDTH_WITH_GAP 3
 
 extern const struct bytes picture_css;
@@ -47,16 +49,23 @@ static double width_of(const struct picture *picture, u64 period)
 	return (WIDTH - 2 * MARGIN) * share_of(picture, period);
 }
 
-// With NO_NODE first.
+static double blocked_share(const struct node_weights *weights)
+{
+	return (double)weights->blocked / weights->total.period;
+}
+
+// With NO_NODE first. Siblings that were blocked go to the right, over their parent's blue part.
 static int compare_shown(const void *left, const void *right, void *context)
 {
 	const struct picture *picture = context;
 	const struct stack_node *nodes = picture->flame->tree->nodes.items;
 	u32 a = *(const u32 *)left, b = *(const u32 *)right;
 
-	return FIRST_OF(COMPARE(nodes[a].parent + 1, nodes[b].parent + 1),
-			COMPARE(picture->weights[b].total.period, picture->weights[a].total.period),
-			COMPARE(a, b));
+	return FIRST_OF(
+		COMPARE(nodes[a].parent + 1, nodes[b].parent + 1),
+		COMPARE(blocked_share(&picture->weights[a]), blocked_share(&picture->weights[b])),
+		COMPARE(picture->weights[b].total.period, picture->weights[a].total.period),
+		COMPARE(a, b));
 }
 
 static void choose_nodes(struct picture *picture)
@@ -64,10 +73,16 @@ static void choose_nodes(struct picture *picture)
 	const struct stack_tree *tree = picture->flame->tree;
 
 	for (u32 node = 0; node < tree->nodes.count; node++) {
-		if (width_of(picture, picture->weights[node].total.period) < LEAST_BOX_WIDTH)
-			continue;
-		vector_push(&picture->shown, node);
-		picture->row_count = MAX(picture->row_count, tree->nodes.items[node].depth + 1);
+		u32 depth = tree->nodes.items[node].depth;
+
+		if (!depth ||
+		    width_of(picture, picture->weights[node].total.period) >= LEAST_TOP_WIDTH)
+			picture->row_count = MAX(picture->row_count, depth + 1);
+	}
+	for (u32 node = 0; node < tree->nodes.count; node++) {
+		if (tree->nodes.items[node].depth < picture->row_count &&
+		    width_of(picture, picture->weights[node].total.period) >= LEAST_BOX_WIDTH)
+			vector_push(&picture->shown, node);
 	}
 	vector_sort_with(&picture->shown, compare_shown, picture);
 }
@@ -125,9 +140,8 @@ static void append_fill(const struct picture *picture, const struct box *box)
 	} else {
 		append_rectangle(out, box, 0, (enum ramp)label->kind, palette_label_shade(label));
 		if (weights->blocked && label->place)
-			append_rectangle(out, box,
-					 1 - (double)weights->blocked / weights->total.period,
-					 RAMP_BLOCKED, palette_label_shade(label));
+			append_rectangle(out, box, 1 - blocked_share(weights), RAMP_BLOCKED,
+					 palette_label_shade(label));
 	}
 	if (label->kind == LABEL_UNNAMED || label->kind == LABEL_CUT) {
 		start_rectangle(out, box->left, box->top, box->width);

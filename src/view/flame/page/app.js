@@ -193,14 +193,13 @@ class App {
 			return false;
 		if (target.id === "search" && !isChord)
 			return this.#pressInSearch(key);
-		if (target.matches("select") || (target.matches("button") && key === "Enter"))
-			return false;
 		if ((target.id === "strip" && this.strip.press(event)) || (target.matches("tr") && this.table.press(event)))
 			return true;
 		const shortcut = this.#shortcut(isChord ? "/" : key);
+		const isForControl = target.matches("select") || (target.matches("button") && key === "Enter");
 
 		shortcut?.();
-		return !!shortcut || this.graph.press(key);
+		return !!shortcut || (!isForControl && this.graph.press(key));
 	}
 }
 

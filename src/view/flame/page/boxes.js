@@ -4,6 +4,8 @@
 
 class Box {
 	#children;
+	#blockedShare;
+	#change;
 
 	constructor(tree, parent, label) {
 		this.tree = tree;
@@ -20,6 +22,16 @@ class Box {
 	// The heaviest first.
 	get children() {
 		return this.#children ??= this.tree.split(this);
+	}
+
+	get blockedShare() {
+		const { measure, shown: { blocked } } = this.tree.selection;
+		return this.#blockedShare ??= blocked ? this.sum(blocked) / this.weight : +(measure.kind === "off-cpu");
+	}
+
+	// Only in a comparison.
+	get change() {
+		return this.#change ??= this.tree.selection.change(sums => this.sum(sums));
 	}
 
 	sum(sums, part = this.tree.part) {
@@ -135,7 +147,7 @@ class CallerTree extends BoxTree {
 }
 
 // Where the boxes go, a row at a time. A tile is { box, left, width }; one without a box stands
-// for the `hidden` children of `parent` that are too narrow to draw.
+// for the children of `parent` that are too `narrow` to draw.
 class Layout {
 	static LEAST_WIDTH = 1;
 
@@ -163,23 +175,18 @@ class Layout {
 		}
 	}
 
+	// Those that were blocked go to the right, over the blue part of their parent.
 	#placeChildren({ box: parent, left }, row) {
-		const { children } = parent;
-		let placed = 0, weight = 0;
+		const isWide = box => box.weight * this.scale >= Layout.LEAST_WIDTH;
+		const narrow = parent.children.filter(box => !isWide(box));
+		const weight = narrow.reduce((sum, box) => sum + box.weight, 0);
 
-		for (const box of children) {
-			const width = box.weight * this.scale;
-
-			if (width < Layout.LEAST_WIDTH) {
-				weight += box.weight;
-				continue;
-			}
-			row.push({ box, left, width });
-			left += width;
-			placed++;
+		for (const box of parent.children.filter(isWide).sort((a, b) => a.blockedShare - b.blockedShare)) {
+			row.push({ box, left, width: box.weight * this.scale });
+			left += box.weight * this.scale;
 		}
-		if (weight * this.scale >= Layout.LEAST_WIDTH)
-			row.push({ parent, hidden: children.length - placed, weight, left, width: weight * this.scale });
+		if (isWide({ weight }))
+			row.push({ parent, narrow, weight, left, width: weight * this.scale });
 	}
 
 	tileAt(depth, x) {

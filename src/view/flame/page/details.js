@@ -25,7 +25,7 @@ function boxFigures(box) {
 	if (shown.blocked)
 		rows.push(["Blocked", describeWeight(box.sum(shown.blocked), selection)]);
 	if (selection.base) {
-		const change = selection.change(sums => box.sum(sums));
+		const { change } = box;
 		const [difference, ratio] = formatChange(change, measure);
 		const course = [change.base, change.now].map(each => formatWeight(each, measure)).join(" → ");
 
@@ -43,9 +43,9 @@ function showStatus(box) {
 	byId("status").title = name;
 }
 
-function describeTile({ box, parent, hidden, weight }) {
+function describeTile({ box, parent, narrow, weight }) {
 	if (!box)
-		return [`${formatCount(hidden)} too narrow to draw`, "Click to zoom in",
+		return [`${formatCount(narrow.length)} too narrow to draw`, "Click to zoom in",
 			[["Total", describeWeight(weight, parent.tree.selection)]]];
 	const { name, module, kind } = box.tree.profile.labels[box.label];
 	const note = kind === "user" ? "" : KIND_NAMES[kind];

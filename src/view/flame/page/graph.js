@@ -7,6 +7,7 @@ const TEXT_MARGIN = 3;
 const LEAST_TEXT_WIDTH = 20;
 const FEWEST_CHARACTERS = 3;
 const LAYOUT_MILLISECONDS = 6;
+const TRUNK_SHARE = 0.7;
 
 class Graph {
 	#layout;
@@ -35,19 +36,39 @@ class Graph {
 		Object.assign(this, { hangs, theme, search });
 		if (zoomed === this.zoomed)
 			return this.draw();
+		const last = this.zoomed;
+		const hasOnlyNewWeights = zoomed.tree.constructor === last?.tree.constructor &&
+			zoomed.depth === last.depth && zoomed.label === last.label && zoomed.tree !== last.tree;
+
 		if (this.cursor?.tree !== zoomed.tree)
 			this.cursor = null;
 		this.zoomed = zoomed;
 		this.scroller.classList.toggle("hangs", hangs);
 		this.#layOutAgain();
-		this.#reveal(zoomed.depth, Math.floor(this.#rowsInSight / 2));
+		if (hasOnlyNewWeights)
+			return;
+		if (zoomed.parent || hangs)
+			this.#reveal(zoomed.depth, Math.floor(this.#rowsInSight / 2));
+		else
+			this.#skipTrunk();
+	}
+
+	// A graph that is taller than the window opens where it starts to branch.
+	#skipTrunk() {
+		let box = this.zoomed;
+
+		while (box.children[0]?.weight > TRUNK_SHARE * this.zoomed.weight)
+			box = box.children[0];
+		this.#scrollTo(0);
+		if (box.depth > this.#rowsInSight / 3)
+			this.#reveal(box.depth, this.#rowsInSight - 4);
 	}
 
 	#layOutAgain() {
 		if (!this.zoomed)
 			return;
 		this.#layout = new Layout(this.zoomed, this.scroller.clientWidth);
-		this.#extendLayout(this.#rowsInSight + 2, LAYOUT_MILLISECONDS);
+		this.#extendLayout(this.#rowsToDraw, LAYOUT_MILLISECONDS);
 		this.draw();
 	}
 
@@ -58,6 +79,11 @@ class Graph {
 
 	get #rowsInSight() {
 		return Math.floor(this.canvas.clientHeight / ROW_HEIGHT);
+	}
+
+	// Those in sight, and all that come before them.
+	get #rowsToDraw() {
+		return Math.ceil(this.#scrolled / ROW_HEIGHT) + this.#rowsInSight + 1;
 	}
 
 	#scrollTo(offset) {
@@ -91,12 +117,12 @@ class Graph {
 	}
 
 	#drawNow() {
-		this.#extendLayout(this.#scrolled / ROW_HEIGHT + this.#rowsInSight + 2);
+		this.#extendLayout(this.#rowsToDraw);
 		const context = prepareCanvas(this.canvas);
 		const scrolled = this.#scrolled, height = this.canvas.clientHeight;
 		const first = Math.floor(scrolled / ROW_HEIGHT);
 
-		this.#layout.rows.slice(first, first + this.#rowsInSight + 2).forEach((row, i) => {
+		this.#layout.rows.slice(first, this.#rowsToDraw).forEach((row, i) => {
 			const offset = (first + i) * ROW_HEIGHT - scrolled;
 			const top = Math.round(this.hangs ? offset : height - offset - ROW_HEIGHT);
 
@@ -138,16 +164,12 @@ class Graph {
 		const { selection, profile } = box.tree;
 		const { kind, shade } = profile.labels[box.label];
 
-		if (selection.base) {
-			box.change ??= selection.change(sums => box.sum(sums));
+		if (selection.base)
 			return theme.fill(context, theme.changeColour(box.change.strength), kind, ...area);
-		}
 		if (this.search?.hasLabel[box.label])
 			return theme.fill(context, theme.colour("match", shade), kind, ...area);
 
 		// The part of a box that was spent blocked is its right end.
-		box.blockedShare ??= selection.measure.kind === "off-cpu" ? 1 :
-			selection.now.blocked ? box.sum(selection.now.blocked) / box.weight : 0;
 		const [left, top, width, height] = area;
 		const blocked = isFrame({ kind }) ? Math.round(width * box.blockedShare) : 0;
 
@@ -208,7 +230,7 @@ class Graph {
 			return;
 		this.cursor = null;
 		this.listener.onZoom(tile.box ??
-			(tile.parent === this.zoomed ? tile.parent.children.at(-tile.hidden) : tile.parent));
+			(tile.parent === this.zoomed ? tile.narrow[0] : tile.parent));
 		this.#hover(event);
 	}
 

@@ -25,7 +25,7 @@ function changeColumn(heading, part, selection) {
 	return {
 		heading,
 		className: "figure",
-		key: label => changeOf(label).base - changeOf(label).now,
+		key: label => -Math.abs(changeOf(label).now - changeOf(label).base),
 		cell(label) {
 			const change = changeOf(label);
 			const [difference, ratio] = formatChange(change, selection.measure);
@@ -57,7 +57,7 @@ function tableColumns(selection) {
 }
 
 class FunctionTable {
-	#sortedBy = "Self";
+	#sortedBy;
 	#isReversed = false;
 
 	// `listener` has onFocus(label) and onPoint(label).
@@ -69,6 +69,7 @@ class FunctionTable {
 
 	show(selection, { search, focus }) {
 		Object.assign(this, { selection, search, focus });
+		this.#sortedBy ??= selection.base ? "Self change" : "Self";
 		this.#fill();
 	}
 
