@@ -106,7 +106,8 @@ def test_pprof_has_every_event_and_labels(three_events):
     raw = pprof(three_events, "-raw")
     assert ("samples/count cpu/nanoseconds[dflt] off_cpu_samples/count off_cpu/nanoseconds "
             "page-faults_samples/count page-faults/count") in raw
-    assert f"host:[{os.uname().nodename}] pid:[100] process:[subject] thread:[worker] tid:[101]" in raw
+    host = os.uname().nodename
+    assert f"host:[{host}] pid:[100] process:[subject] thread:[worker] tid:[101]" in raw
     assert top(three_events, "-sample_index=page-faults")["[code.so]"] == (7, 7)
     wall = ["--profile", "wall"]
     assert top(three_events, options=wall)["main"] == (0, 8 * MS)
@@ -119,7 +120,8 @@ def test_pprof_has_mappings_lines_and_inlined_functions():
     perch("record", "-qN", "-o", "perf.data", "-e", "cpu-clock:u", "--call-graph", "unwind",
           program, 100)
     raw = pprof("perf.data", "-raw")
-    assert re.search(rf"Mappings\n1: \S+ {program} {build_id(program).hex()} \[FN\]\[FL\]\[LN\]\[IN\]", raw)
+    first_mapping = raw.partition("Mappings\n")[2].splitlines()[0]
+    assert first_mapping.endswith(f" {program} {build_id(program).hex()} [FN][FL][LN][IN]")
     source = (PROGRAMS / "work.c").read_text().splitlines()
     calls = re.findall(r" main \S+/work\.c:(\d+)", raw)
     assert any("mid(" in source[int(line) - 1] for line in calls)

@@ -71,7 +71,8 @@ def test_inverted_and_threads(page):
     page.find("#by-thread").click()
     assert page.box(1, 0.9) == ("main", 100)
     page.find("#inverted").click()
-    assert [page.box(1, x) for x in (0.1, 0.6, 0.9)] == [("hash", 50), ("render", 30), (TEMPLATE, 20)]
+    assert [page.box(1, x) for x in (0.1, 0.6, 0.9)] == [
+        ("hash", 50), ("render", 30), (TEMPLATE, 20)]
     assert [page.box(2, x) for x in (0.1, 0.45)] == [("parse", 40), ("render", 10)]
     assert page.box(4, 0.1) is None
     page.choose("#threads", "painter, tid 101 (40.00%)")
@@ -94,7 +95,8 @@ def test_time_on_and_off_the_cpu(page):
 
 
 def test_table_sorts_and_merges_calls(page):
-    assert list(page.shares("Self").items())[:3] == [("hash", 50), ("render", 30), ("std::sort<...>", 20)]
+    assert list(page.shares("Self").items())[:3] == [
+        ("hash", 50), ("render", 30), ("std::sort<...>", 20)]
     page.find("th:nth-child(2) button").click()
     assert list(page.shares("Total").items())[:2] == [("main", 100), ("parse", 60)]
     page.find("th.name button").click()
