@@ -8,8 +8,8 @@ static void append_marked(struct text *text, const char *string, size_t size, co
 	size_t start = text->size, marks = 0;
 
 	text_append_escaped(text, string, size);
-	for (size_t i = start; i < text->size; i++)
-		marks += !!strchr(special, text->data[i]);
+	for (const char *next = text_string(text) + start; (next = strpbrk(next, special)); next++)
+		marks++;
 	text_reserve(text, marks);
 	const char *from = text->data + text->size;
 

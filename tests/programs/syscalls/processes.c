@@ -16,11 +16,11 @@
 static void check_memory(void)
 {
 #if IS_64_BIT
-	long start = CHECK(mmap, (0, 1 << 17, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1),
+	long start = CHECK(mmap, (0, 1 << 17, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS),
 			   "len: 131072, prot: READ|WRITE, flags: PRIVATE|ANONYMOUS) = %x", result);
 
-	CHECK(mmap, (0, 1, PROT_NONE, MAP_SHARED, 99, 0x10000), "len: 1, prot: NONE, flags: SHARED, "
-	      "fd: 99, off: 0x10000) = -1 EBADF (Bad file descriptor)");
+	CHECK(mmap, (0, 1, PROT_NONE, MAP_SHARED, 99, 0x10000), "len: 1, prot: NONE, "
+	      "flags: SHARED, fd: 99, off: 0x10000) = -1 EBADF (Bad file descriptor)");
 #else
 	long start = CHECK(mmap2, (0, 1 << 17, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1),
 			   "len: 131072, prot: READ, flags: PRIVATE|ANONYMOUS) = %x", result);
@@ -54,7 +54,8 @@ static void check_signals(long self)
 	CHECK(rt_sigpending, (&old, 8), "uset: [USR1], sigsetsize: 8");
 	CHECK(rt_sigtimedwait, (&some, info, NULL, 8), "uthese: [USR1, 41], "
 	      "uinfo: { .si_signo: USR1, .si_code: USER }, sigsetsize: 8) = USR1");
-	CHECK(tgkill, (self, self, SIGUSR2), "tgid: " TASK ", pid: " TASK ", sig: USR2", self, self);
+	CHECK(tgkill, (self, self, SIGUSR2),
+	      "tgid: " TASK ", pid: " TASK ", sig: USR2", self, self);
 	CHECK(sigaltstack, (NULL, info), "uoss: { .ss_sp: 0, .ss_flags: DISABLE, .ss_size: 0 }");
 	CHECK(signalfd4, (-1, &some, 8), "ufd: -1, user_mask: [USR1, 41], sizemask: 8) = 3");
 	CHECK(close, (3), "fd: 3<anon_inode:[signalfd]>");
@@ -119,7 +120,8 @@ static void check_children(void)
 	child = start_child(SIGSTOP);
 	CHECK(wait4, (-1, &status, WUNTRACED),
 	      "upid: -1, stat_addr: { .stopped_by: STOP }, options: UNTRACED) = " TASK, child);
-	CHECK(wait4, (-1, &status, WNOHANG), "upid: -1, stat_addr: %x, options: NOHANG) = 0", &status);
+	CHECK(wait4, (-1, &status, WNOHANG),
+	      "upid: -1, stat_addr: %x, options: NOHANG) = 0", &status);
 	CHECK(kill, (child, SIGKILL), "pid: " TASK ", sig: KILL", child);
 	CHECK(wait4, (-1, &status, __WALL),
 	      "upid: -1, stat_addr: { .killed_by: KILL }, options: ALL) = " TASK, child);

@@ -5,6 +5,7 @@
 #include <asm/socket.h>
 #include <linux/in.h>
 #include <linux/in6.h>
+#include <linux/sockios.h>
 #include <linux/un.h>
 
 #define LOOPBACK "{ .family: INET, port: %d, addr: 127.0.0.1 }"
@@ -21,8 +22,8 @@ static void check_options(void)
 	      "fd: " SOCKET(3) ", level: SOCKET, optname: REUSEADDR, optval: [1], optlen: 4");
 	CHECK(setsockopt, (3, IPPROTO_TCP, 1, &one, 4),
 	      "fd: " SOCKET(3) ", level: TCP, optname: NODELAY, optval: [1], optlen: 4");
-	CHECK(setsockopt, (3, SOL_SOCKET, SO_LINGER, linger, 8), "fd: " SOCKET(3) ", level: SOCKET, "
-	      "optname: LINGER, optval: { .l_onoff: 1, .l_linger: 5 }, optlen: 8");
+	CHECK(setsockopt, (3, SOL_SOCKET, SO_LINGER, linger, 8), "fd: " SOCKET(3) ", "
+	      "level: SOCKET, optname: LINGER, optval: { .l_onoff: 1, .l_linger: 5 }, optlen: 8");
 	CHECK(setsockopt, (3, SOL_SOCKET, SO_RCVTIMEO_OLD, &timeout, sizeof(timeout)),
 	      "fd: " SOCKET(3) ", level: SOCKET, optname: RCVTIMEO, "
 	      "optval: { .tv_sec: 20, .tv_usec: 30 }, optlen: %d", sizeof(timeout));
@@ -42,6 +43,8 @@ static void check_internet(void)
 	CHECK(socket, (AF_INET, SOCK_STREAM | O_CLOEXEC, IPPROTO_TCP),
 	      "family: INET, type: STREAM|CLOEXEC, protocol: TCP) = 3");
 	check_options();
+	CHECK(ioctl, (3, SIOCGIFINDEX, ((char[40]){ "lo" })),
+	      "fd: " SOCKET(3) ", cmd: SIOCGIFINDEX, arg: 'lo'");
 	CHECK(bind, (3, &address, 16), "fd: " SOCKET(3) ", umyaddr: " LOOPBACK ", addrlen: 16", 0L);
 	CHECK(bind, (99, &six, 28), "fd: 99, umyaddr: { .family: INET6, port: 443, addr: ::1 }, "
 	      "addrlen: 28" EBADF);
@@ -67,7 +70,8 @@ static void check_internet(void)
 
 static void check_messages(void)
 {
-	struct sockaddr_un address = { AF_LOCAL, "socket" }, abstract = { AF_LOCAL, "\0name" }, from;
+	struct sockaddr_un address = { AF_LOCAL, "socket" }, abstract = { AF_LOCAL, "\0name" };
+	struct sockaddr_un from;
 	struct rights rights = { offsetof(struct rights, fd) + sizeof(int), SOL_SOCKET, 1, 3 };
 	char buffer[2][8];
 	struct iovec out[] = { { "hello", 5 }, { "again", 5 } };
@@ -75,7 +79,8 @@ static void check_messages(void)
 	struct msghdr sent = { &address, sizeof(address), out, 1, &rights, sizeof(rights) };
 	struct msghdr received = { &from, sizeof(from), in, 1, &rights, sizeof(rights) };
 
-	CHECK(socket, (AF_LOCAL, SOCK_DGRAM | O_NONBLOCK), "family: LOCAL, type: DGRAM|NONBLOCK) = 3");
+	CHECK(socket, (AF_LOCAL, SOCK_DGRAM | O_NONBLOCK),
+	      "family: LOCAL, type: DGRAM|NONBLOCK) = 3");
 	CHECK(bind, (99, &abstract, 7),
 	      "fd: 99, umyaddr: { .family: LOCAL, path: '\\0name' }, addrlen: 7" EBADF);
 	CHECK(bind, (3, &address, 110), "fd: " SOCKET(3) ", umyaddr: " LOCAL ", addrlen: 110");
@@ -85,8 +90,9 @@ static void check_messages(void)
 	CHECK(recvfrom, (3, buffer, 2, MSG_PEEK | MSG_TRUNC),
 	      "fd: " SOCKET(3) ", ubuf: 'he', size: 2, flags: PEEK|TRUNC) = 5");
 	CHECK(recvmsg, (3, &received), "fd: " SOCKET(3) ", msg: { .msg_name: " LOCAL ", "
-	      ".msg_iov: [{ .iov_base: 'hell', .iov_len: 4 }], .msg_control: [{ .cmsg_level: SOCKET, "
-	      ".cmsg_type: RIGHTS, .cmsg_data: [4] }], .msg_flags: TRUNC }");
+	      ".msg_iov: [{ .iov_base: 'hell', .iov_len: 4 }], .msg_control: "
+	      "[{ .cmsg_level: SOCKET, .cmsg_type: RIGHTS, .cmsg_data: [4] }], "
+	      ".msg_flags: TRUNC }");
 	CHECK(close_range, (3, 4), "fd: 3, max_fd: 4");
 
 	struct mmsghdr outs[] = { { { .iov = &out[0], 1 } }, { { .iov = &out[1], 1 } } };
@@ -99,7 +105,8 @@ static void check_messages(void)
 	      "{ .msg_hdr: { .msg_iov: [{ .iov_base: 'hello', .iov_len: 5 }] } }, "
 	      "{ .msg_hdr: { .msg_iov: [{ .iov_base: 'again', .iov_len: 5 }] } }], vlen: 2");
 	CHECK(recvmmsg, (4, ins, 2), "fd: " SOCKET(4) ", mmsg: [{ .msg_hdr: "
-	      "{ .msg_iov: [{ .iov_base: 'hell', .iov_len: 4 }], .msg_flags: TRUNC }, .msg_len: 4 }, "
+	      "{ .msg_iov: [{ .iov_base: 'hell', .iov_len: 4 }], .msg_flags: TRUNC }, "
+	      ".msg_len: 4 }, "
 	      "{ .msg_hdr: { .msg_iov: [{ .iov_base: 'again', .iov_len: 8 }] }, .msg_len: 5 }], "
 	      "vlen: 2");
 	CHECK(close_range, (3, 4), "fd: 3, max_fd: 4");

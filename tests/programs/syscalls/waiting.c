@@ -51,8 +51,9 @@ static void check_futexes(void)
 	CHECK(futex, (&word, FUTEX_WAKE_PRIVATE, 1, 4, 5, 6),
 	      "uaddr: %x, op: WAKE|PRIVATE_FLAG, val: 1", &word);
 	CHECK(futex, (&word, FUTEX_WAIT_BITSET | FUTEX_CLOCK_REALTIME, 9, &timeout, 5, -1),
-	      "uaddr: %x, op: WAIT_BITSET|CLOCK_REALTIME, val: 9, utime: { .tv_sec: 1, .tv_nsec: 2 }, "
-	      "val3: MATCH_ANY) = -1 EAGAIN (Resource temporarily unavailable)", &word);
+	      "uaddr: %x, op: WAIT_BITSET|CLOCK_REALTIME, val: 9, "
+	      "utime: { .tv_sec: 1, .tv_nsec: 2 }, val3: MATCH_ANY) = "
+	      "-1 EAGAIN (Resource temporarily unavailable)", &word);
 	CHECK(futex, (&word, FUTEX_REQUEUE, 1, 2, &other),
 	      "uaddr: %x, op: REQUEUE, val: 1, utime: 2, uaddr2: %x", &word, &other);
 	CHECK(set_robust_list, (&word, 3 * sizeof(long)),

@@ -8,6 +8,9 @@
 
 #define FILE "3<~/old>"
 #define ENOENT ") = -1 ENOENT (No such file or directory)"
+#define SOCKETCALL(call, ...)                                                                     \
+	(result = raw_call(__NR_socketcall, call, (long)(long[]){ SIX_WORDS(__VA_ARGS__) }, 0, 0, \
+			   0, 0))
 
 // clang-format off
 #ifdef __i386__
@@ -32,12 +35,11 @@ static void check_32_bit(void)
 	CHECK(clock_nanosleep_time64, (0, 0, &distant), "which_clock: REALTIME, "
 	      "rqtp: { .tv_sec: 8589934592, .tv_nsec: -1 }) = -1 EINVAL (Invalid argument)");
 
-	result = raw_call(__NR_socketcall,
-			  SIX_WORDS(SYS_SOCKETPAIR, ((long[]){ AF_LOCAL, SOCK_STREAM, 0, (long)pair })));
+	SOCKETCALL(SYS_SOCKETPAIR, AF_LOCAL, SOCK_STREAM, 0, pair);
 	expect("socketpair", "family: LOCAL, type: STREAM, usockvec: [4, 5]");
-	result = raw_call(__NR_socketcall, SIX_WORDS(SYS_SEND, ((long[]){ 4, (long)"hi", 2, 0 })));
+	SOCKETCALL(SYS_SEND, 4, "hi", 2);
 	expect("send", "fd: " SOCKET(4) ", buff: 'hi', len: 2");
-	result = raw_call(__NR_socketcall, SIX_WORDS(SYS_RECV, ((long[]){ 5, (long)buffer, 8, 0 })));
+	SOCKETCALL(SYS_RECV, 5, buffer, 8);
 	expect("recv", "fd: " SOCKET(5) ", ubuf: 'hi', size: 8");
 }
 #endif
@@ -57,7 +59,8 @@ void check_x86(void)
 	CHECK(open, ("old", O_WRONLY | O_TRUNC | O_LARGEFILE),
 	      "filename: 'old', flags: LARGEFILE|TRUNC|WRONLY) = 3");
 	CHECK(symlink, ("old", "to"), "oldname: 'old', newname: 'to'");
-	CHECK(lstat, ("to", &status), "filename: 'to', statbuf: { .st_mode: IFLNK|0777, .st_size: 3 }");
+	CHECK(lstat, ("to", &status),
+	      "filename: 'to', statbuf: { .st_mode: IFLNK|0777, .st_size: 3 }");
 	CHECK(readlink, ("to", buffer, 2), "path: 'to', buf: 'ol', bufsiz: 2");
 	CHECK(rename, ("to", "from"), "oldname: 'to', newname: 'from'");
 	CHECK(link, ("none", "new"), "oldname: 'none', newname: 'new'" ENOENT);
