@@ -8,7 +8,7 @@ import pytest
 
 from binaries import BASE, build_id, needs, new_recording, offset_of, to_offsets
 from perfdata import USUAL_FIELDS, Feature, Sample
-from recording import record
+from recording import needs_root, record
 from tools import compile_program, perch, perf, run
 
 MILLISECOND = 10**6
@@ -174,6 +174,15 @@ def test_counts_of_every_event_have_no_noise(program):
     save("new", program, {"alpha": 11}, **faults)
     row = table("old", "new", "-c", "wdiff:1,1")["alpha"]
     assert (row["Weighted diff"], row["Noise"]) == ("1", "")
+
+
+@needs_root
+def test_one_longer_wait_is_no_noise_in_wall_time():
+    for seconds in 0.05, 1:
+        record("--off-cpu", "-e", "cpu-clock", "sleep", seconds, output=f"{seconds}.data")
+    row = table("0.05.data", "1.data", "-c", "time", "--profile", "wall", "-s", "comm")["sleep"]
+    assert float(row["Time"][:-2]) > 900
+    assert not row["Noise"] or float(row["Base time"][:-2]) > 800
 
 
 def test_functions_match_across_suffixes_hashes_and_new_names():

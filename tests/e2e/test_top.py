@@ -218,7 +218,7 @@ def test_memory_is_flat_while_processes_come_and_go(churn, words):
     with top("-F", 500, *words.split(), "-p", churn.pid) as watcher:
         # More than are remembered after their exits.
         settled = memory_after(5000)
-        # To keep each would take about 2 KB. Buffers come and go by the megabyte.
+        # To keep each would take about 1.3 KB. Buffers come and go by the megabyte.
         assert memory_after(5000) - settled < 5000 * 800
 
 

@@ -91,12 +91,22 @@ static double amount_of(const struct comparison *comparison, size_t profile,
 	return (double)weight.period;
 }
 
+// A wait is one long sample, but it is measured, and so no less certain than the same time on a
+// CPU.
+static struct weight as_sampled(const struct compared_event *event, struct weight weight)
+{
+	if (event->clock_period)
+		weight.samples = MAX(weight.samples, weight.period / event->clock_period);
+	return weight;
+}
+
 static struct estimate estimate_of(const struct comparison *comparison,
 				   const struct joined_row *row, size_t profile,
 				   const struct method *method)
 {
-	struct weight weight = comparison_weight(comparison, row, profile);
-	struct weight typical = weight.period ? weight : comparison->events[profile].total;
+	const struct compared_event *event = &comparison->events[profile];
+	struct weight weight = as_sampled(event, comparison_weight(comparison, row, profile));
+	struct weight typical = weight.period ? weight : as_sampled(event, event->total);
 
 	return (struct estimate){
 		.amount = amount_of(comparison, profile, method, weight),

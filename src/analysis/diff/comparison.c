@@ -62,6 +62,11 @@ static bool counts_cycles(const struct perf_event_attr *attr)
 	       (config == PERF_COUNT_HW_CPU_CYCLES || config == PERF_COUNT_HW_REF_CPU_CYCLES);
 }
 
+static u64 period_of_clock(const struct perf_event_attr *attr)
+{
+	return attr->freq ? NSEC_PER_SEC / attr->sample_freq : attr->sample_period;
+}
+
 static struct compared_event describe_event(const struct profile *profile,
 					    const struct profile_table *table)
 {
@@ -78,6 +83,8 @@ static struct compared_event describe_event(const struct profile *profile,
 		// Every wait is recorded, with its length.
 		.is_sampled =
 			is_off_cpu ? time->kind == TIME_WALL_CLOCK : total.period != total.samples,
+		.clock_period =
+			time->kind == TIME_WALL_CLOCK ? period_of_clock(&time->clock->attr) : 0,
 		.counts_nanoseconds = event_counts_nanoseconds(table->leader),
 		.sample_nanoseconds = counts_cycles(attr) && attr->freq && attr->sample_freq ?
 					      (double)NSEC_PER_SEC / (double)attr->sample_freq :

@@ -26,6 +26,8 @@ struct compared_event {
 	struct weight total;
 	// Not every occurrence was recorded, so the figures are estimates.
 	bool is_sampled;
+	// If it mixes waits with the samples of a clock: that clock's period.
+	u64 clock_period;
 	// If its periods are not nanoseconds but it has a rate: the time that a sample stands for.
 	double sample_nanoseconds;
 	bool counts_nanoseconds;
