@@ -104,10 +104,8 @@ struct error *stack_measures_choose(const struct stack_measures *measures, enum 
 		text_printf(&names, "%s%s", names.size ? ", " : "", stack_measure_name(measure));
 		if (event && !(measure->event && is_called(measure->event, event)))
 			continue;
-		// A program that only ran, or only waited, spent all its wall time so.
-		if (measure->kind && kind == TIME_WALL_CLOCK)
-			*chosen = measure;
-		else if (!*chosen && is_of_kind(measure, kind))
+		// The wall clock is the last measure of time. Without it, there was only one kind.
+		if (kind == TIME_WALL_CLOCK ? measure->kind : !*chosen && is_of_kind(measure, kind))
 			*chosen = measure;
 	}
 	if (*chosen)
