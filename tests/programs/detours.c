@@ -94,21 +94,20 @@ KEEP static void go_cold(void)
 	sink++;
 }
 
-KEEP void __aliased_inner(void);
-void __aliased_inner(void)
+KEEP static void aliased_locally(void)
 {
 	spin(100 * ROUNDS);
 }
 
-void aliased(void) __attribute__((alias("__aliased_inner")));
-void aliased_weakly(void) __attribute__((weak, alias("__aliased_inner")));
+void aliased(void) __attribute__((alias("aliased_locally")));
+void aliased_weakly(void) __attribute__((weak, alias("aliased_locally")));
 
 KEEP static long chosen_variant(long value)
 {
 	return value;
 }
 
-static long (*choose_variant(void))(long)
+__attribute__((used)) static long (*choose_variant(void))(long)
 {
 	return chosen_variant;
 }

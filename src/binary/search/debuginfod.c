@@ -33,12 +33,16 @@ static const char *chosen_urls(const char *urls)
 	return strcmp(urls, DEBUGINFOD_SYSTEM) ? urls : getenv(DEBUGINFOD_URLS_ENV_VAR) ?: "";
 }
 
-static struct error *load(const char *urls, struct libdebuginfod *lib)
+static struct error *check_urls(const char *urls)
 {
-	if (!strstr(chosen_urls(urls), "://"))
-		return error_create(
-			"no debuginfod server is named\n"
-			"Give --debuginfod=URL, or --debuginfod with DEBUGINFOD_URLS set.");
+	if (strstr(chosen_urls(urls), "://"))
+		return NULL;
+	return error_create("no debuginfod server is named\n"
+			    "Give --debuginfod=URL, or --debuginfod with DEBUGINFOD_URLS set.");
+}
+
+static struct error *load(struct libdebuginfod *lib)
+{
 	return LIBRARY_LOAD(lib, LIBDEBUGINFOD_FUNCTIONS, "libdebuginfod.so.1", "libdebuginfod1");
 }
 
@@ -46,7 +50,7 @@ struct error *debuginfod_check(const char *urls)
 {
 	struct libdebuginfod lib;
 
-	return load(urls, &lib);
+	return check_urls(urls) ?: load(&lib);
 }
 
 struct debuginfod *debuginfod_create(const char *urls)
@@ -55,7 +59,7 @@ struct debuginfod *debuginfod_create(const char *urls)
 
 	if (!urls || !*urls)
 		return NULL;
-	struct error *error = load(urls, &debuginfod.lib);
+	struct error *error = check_urls(urls) ?: load(&debuginfod.lib);
 
 	if (error) {
 		warning_report("%s", error->message);
