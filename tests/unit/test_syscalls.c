@@ -249,6 +249,17 @@ static void calls_are_selected_by_name_glob_and_group(void **state)
 	assert_true(selects("socketcall", ABI_I386, "accept"));
 }
 
+// Such as that of 32-bit programs on AArch64.
+static void an_abi_without_a_table_has_only_unknown_calls(void **state)
+{
+	struct syscall_selection everything = { 0 };
+
+	for (u64 number = 0; number < SYSCALL_NUMBERS; number++) {
+		assert_null(syscall_find(SYSCALL_ABIS, number));
+		assert_true(syscall_selection_has(&everything, SYSCALL_ABIS, number));
+	}
+}
+
 static void a_bad_selection_says_what_was_meant(void **state)
 {
 	struct syscall_selection selection = { 0 };
@@ -306,6 +317,7 @@ int main(void)
 		cmocka_unit_test(structs_have_the_layout_of_their_abi),
 		cmocka_unit_test(a_sleep_has_time_left_only_if_it_was_interrupted),
 		cmocka_unit_test(calls_are_selected_by_name_glob_and_group),
+		cmocka_unit_test(an_abi_without_a_table_has_only_unknown_calls),
 		cmocka_unit_test(a_bad_selection_says_what_was_meant),
 		cmocka_unit_test(calls_change_descriptors),
 	};

@@ -107,7 +107,7 @@ struct error *syscall_selection_add(struct syscall_selection *selection, const c
 bool syscall_selection_has(const struct syscall_selection *selection, enum syscall_abi abi,
 			   u64 number)
 {
-	if (number >= SYSCALL_NUMBERS)
+	if (abi >= SYSCALL_ABIS || number >= SYSCALL_NUMBERS)
 		return !selection->has_wanted;
 	return (!selection->has_wanted || selection->wanted[abi][number]) &&
 	       !selection->unwanted[abi][number];

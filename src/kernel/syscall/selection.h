@@ -15,6 +15,6 @@ struct syscall_selection {
 // Adds a list such as "openat,*stat*,net". A "!" leaves out its term and the rest of the list.
 struct error *syscall_selection_add(struct syscall_selection *selection, const char *list)
 	MUST_CHECK;
-// Takes unknown numbers too: they are held unless some calls were asked for.
+// Takes unknown numbers and ABIs too: they are held unless some calls were asked for.
 bool syscall_selection_has(const struct syscall_selection *selection, enum syscall_abi abi,
 			   u64 number);

@@ -7,7 +7,8 @@
 
 const struct syscall *syscall_find(enum syscall_abi abi, u64 number)
 {
-	u16 index = number < SYSCALL_NUMBERS ? syscall_indexes[abi][number] : 0;
+	u16 index =
+		abi < SYSCALL_ABIS && number < SYSCALL_NUMBERS ? syscall_indexes[abi][number] : 0;
 
 	return index ? &syscall_calls[index] : NULL;
 }

@@ -44,7 +44,7 @@ static inline u8 syscall_word_size(enum syscall_abi abi)
 	return abi == ABI_I386 ? 4 : 8;
 }
 
-// NULL if the ABI has no such call.
+// NULL if the ABI has no such call. SYSCALL_ABIS stands for one without a table.
 const struct syscall *syscall_find(enum syscall_abi abi, u64 number);
 const struct syscall *syscall_find_named(enum syscall_abi abi, const char *name);
 

@@ -121,9 +121,9 @@ static void decode_iovec(struct decoder *decoder, struct memory memory)
 	writer_close_record(writer);
 }
 
-static bool has_bit(struct bytes bits, size_t index)
+static bool has_bit(struct memory bits, size_t index)
 {
-	return bits.data[index / 8] >> index % 8 & 1;
+	return memory_load(bits, index / 8, 1) >> index % 8 & 1;
 }
 
 static bool is_mostly_set(struct bytes bits)
@@ -149,7 +149,7 @@ static void decode_bit_set(struct decoder *decoder, const struct syscall_type *t
 	text_append_repeated(writer->out, '~', is_inverted);
 	writer_open_list(writer, !memory_is_known(memory));
 	for (size_t i = 0; i < count; i++) {
-		if (has_bit(memory.known, i) == is_inverted)
+		if (has_bit(memory, i) == is_inverted)
 			continue;
 		writer_item(writer);
 		if (type->kind == KIND_SIGSET)
