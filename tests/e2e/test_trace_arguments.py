@@ -87,6 +87,7 @@ def test_hostile_data_stays_text_and_reads_back():
 
     text = trace(*WHOLE_LINES, *words)
     assert not re.search(r"[\0-\t\v-\x1f\x7f-\x9f\u2028]", text)
+    assert 'buf: "é日' in text
     lines = finished(text)
     assert [unescaped(re.search('buf: "(.*)", count', line.arguments)[1]) for line in lines
             if line.name == "write"] == pieces

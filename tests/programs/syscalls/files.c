@@ -20,8 +20,8 @@ static void check_contents(void)
 	struct iovec out[] = { { "ab", 2 }, { "", 0 }, { "c\n", 2 } };
 	struct iovec in[] = { { buffer, 3 }, { tail, 8 } };
 
-	CHECK(write, (3, "tab\t\"\\\033[2J\0\0001\377é\n", 17),
-	      "fd: " FILE ", buf: 'tab\\t\\'\\\\\\x1b[2J\\0\\x001\\xffé\\n', count: 17");
+	CHECK(write, (3, "tab\t\"\\\033[2J\0\0001\377..\n", 17),
+	      "fd: " FILE ", buf: 'tab\\t\\'\\\\\\x1b[2J\\0\\x001\\xff..\\n', count: 17");
 	CHECK(write, (3, "0123456789abcdefghijklmnopqrstuvwxyz", 36),
 	      "fd: " FILE ", buf: '0123456789abcdefghijklmnopqrstuv'..., count: 36");
 	CHECK(write, (3, BAD_ADDRESS, 1),
