@@ -1,5 +1,4 @@
 sources += files(
-  'follower.c',
   'record_counts.c',
   'task_tree.c',
   'export/sample_stream.c',

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cmd/command.h"
 
-#include "base/parse.h"
-
 static void format_help(const struct command *command, struct text *out)
 {
 	AUTO_STRING_LIST forms = { 0 };
@@ -13,9 +11,6 @@ static void format_help(const struct command *command, struct text *out)
 		text_printf(out, " %s perch %s %s\n",
 			    form == forms.items ? "Usage:" : "   or:", command->name, *form);
 	text_printf(out, "\n %s.\n\n", command->summary);
-	for (const struct command *const *each = command->subcommands; each && *each; each++)
-		text_printf(out, "    %-15s %s\n%s", command_last_word(*each), (*each)->summary,
-			    each[1] ? "" : "\n");
 	options_format_help(command->options, out);
 	text_append_char(out, '\n');
 }
@@ -41,19 +36,34 @@ bool invocation_parse(struct invocation *invocation, void *settings)
 	struct arguments *arguments = &invocation->arguments;
 	enum options_request request;
 	struct error *error =
-		options_parse(command->options, settings,
-			      command->operands == OPERANDS_WORKLOAD || command->subcommands,
+		options_parse(command->options, settings, command->operands == OPERANDS_WORKLOAD,
 			      arguments, &request);
 
 	if (request == REQUEST_HELP)
 		format_help(command, &invocation->output.text);
 	else if (request == REQUEST_LIST)
 		options_format_list(command->options, &invocation->output.text);
-	else if (!error && command->operands == OPERANDS_NONE && !command->subcommands &&
-		 arguments->count)
+	else if (!error && command->operands == OPERANDS_NONE && arguments->count)
 		error = error_create("unexpected argument '%s'", arguments->words[0]);
 	if (!error)
 		return request == REQUEST_RUN;
 	error_report(invocation_usage_error(invocation, error));
 	return false;
+}
+
+struct error *invocation_delegate(struct invocation *invocation, const struct command *command,
+				  const struct string_list *preset)
+{
+	struct arguments own = invocation->arguments;
+	AUTO_VECTOR struct string_list words = { 0 };
+
+	vector_for_each(word, preset)
+		vector_push(&words, *word);
+	for (int i = 0; i <= own.count; i++)
+		vector_push(&words, own.words[i]);
+	invocation->arguments = (struct arguments){ words.items, (int)words.count - 1 };
+	struct error *error = invocation_run(invocation, command);
+
+	invocation->arguments = own;
+	return error;
 }

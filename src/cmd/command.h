@@ -2,6 +2,7 @@
 // What a command is. Each lives in a file of its own and has a row in main.c.
 #pragma once
 
+#include "base/parse.h"
 #include "base/terminal/options.h"
 #include "base/terminal/output.h"
 
@@ -20,8 +21,6 @@ struct invocation {
 	int status;
 	// By -p or --no-pager.
 	enum choice pages;
-	// For a subcommand: what its parent has parsed the common options into.
-	void *settings;
 };
 
 enum operands { OPERANDS_NONE, OPERANDS_ANY, OPERANDS_WORKLOAD };
@@ -36,20 +35,15 @@ struct command {
 	// Long output goes to a pager on a terminal.
 	bool pages;
 	struct error *(*run)(struct invocation *invocation);
-	// NULL, or a list that ends with NULL. Their names start with this one's: "sched map".
-	const struct command *const *subcommands;
 };
-
-static inline const char *command_last_word(const struct command *command)
-{
-	const char *blank = strrchr(command->name, ' ');
-
-	return blank ? blank + 1 : command->name;
-}
 
 // Hands the invocation, and the arguments that it has left, to `command`.
 struct error *invocation_run(struct invocation *invocation, const struct command *command)
 	MUST_CHECK;
+
+// The same, with `preset` before those arguments.
+struct error *invocation_delegate(struct invocation *invocation, const struct command *command,
+				  const struct string_list *preset) MUST_CHECK;
 
 // Parses the command's options into `settings`, which holds the defaults. Returns false if the
 // command has nothing left to do, because help or a usage error was given.

@@ -21,7 +21,6 @@ command_sources = files(
   'report.c',
   'report_options.c',
   'script.c',
-  'subcommand.c',
   'version.c',
   'stat/options.c',
   'stat/results.c',

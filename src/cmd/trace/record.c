@@ -2,7 +2,6 @@
 #include "cmd/trace/record.h"
 
 #include "capture/trace/sources.h"
-#include "cmd/subcommand.h"
 #include "cmd/trace/options.h"
 
 static void add_events(struct string_list *words, const struct traced_kinds *kinds)
