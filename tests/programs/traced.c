@@ -240,7 +240,7 @@ static void flood_on_request(int count)
 static void mixed_results(int count)
 {
 	while (count--) {
-		access("/", F_OK);
+		check(!access("/", F_OK));
 		access("/no/such/file", F_OK);
 		access("/dev/null/x", F_OK);
 	}
