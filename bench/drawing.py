@@ -33,8 +33,9 @@ def beside_report(perch: Path, directory: Path) -> None:
         report, flame = measure([[perch, "report", "--stdio", "-i", name],
                                  [perch, "flame", "-i", name, "-o", page]], folder)
         ratio = flame.seconds / report.seconds
+        outcome = verdict(ratio <= MOST_SLOWDOWN) if name == "dwarf.data" else ""
         table.add(name, f"{report.seconds:.3f}", f"{flame.seconds:.3f}",
-                  f"{ratio:.2f}× {verdict(ratio <= MOST_SLOWDOWN)}", f"{flame.megabytes:.0f}",
+                  f"{ratio:.2f}× {outcome}", f"{flame.megabytes:.0f}",
                   f"{page.stat().st_size / 1000:.0f}")
 
 

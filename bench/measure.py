@@ -41,7 +41,8 @@ def peak_megabytes(command: Command, directory: Path) -> float:
         return int(peak.read()) / 1024
 
 
-def measure(commands: Sequence[Command], directory: Path) -> list[Cost]:
+def measure(commands: Sequence[Command], directory: Path,
+            most_seconds: float = MOST_SECONDS) -> list[Cost]:
     """Median wall times, and the peak resident sizes of first runs that warm the caches."""
     peaks = [peak_megabytes(command, directory) for command in commands]
     times: list[list[float]] = [[] for _ in commands]
@@ -50,7 +51,7 @@ def measure(commands: Sequence[Command], directory: Path) -> list[Cost]:
             end = time.perf_counter() + SECONDS_PER_TURN
             while time.perf_counter() < end:
                 own.append(run_once(command, directory))
-        if sum(sum(own) for own in times) > MOST_SECONDS:
+        if sum(sum(own) for own in times) > most_seconds:
             break
     return [Cost(statistics.median(own), peak) for own, peak in zip(times, peaks)]
 

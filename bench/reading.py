@@ -90,7 +90,8 @@ def run_growth(perch: Path, directory: Path) -> None:
                   {"recording": 11, "command": 36, "file": 5, "s": 5, "time": 12, "MB": 4,
                    "memory": 11})
     for row in ROWS:
-        before, after = measure([row.command(perch, small), row.command(perch, large)], directory)
+        before, after = measure([row.command(perch, small), row.command(perch, large)], directory,
+                                most_seconds=20)
         size = (large / row.recording).stat().st_size / (small / row.recording).stat().st_size
         time, memory = after.seconds / before.seconds, after.megabytes / before.megabytes
         table.add(row.recording, row.arguments, f"{size:.1f}×", f"{after.seconds:.2f}",

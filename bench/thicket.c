@@ -14,12 +14,12 @@
 	EIGHT(each, n##1)   \
 	EIGHT(each, n##2)   \
 	EIGHT(each, n##3) EIGHT(each, n##4) EIGHT(each, n##5) EIGHT(each, n##6) EIGHT(each, n##7)
-#define ALL(each)                                                                           \
-	SIXTY_FOUR(each, 00)                                                                \
-	SIXTY_FOUR(each, 01)                                                                \
-	SIXTY_FOUR(each, 02)                                                                \
-	SIXTY_FOUR(each, 03) SIXTY_FOUR(each, 04) SIXTY_FOUR(each, 05) SIXTY_FOUR(each, 06) \
-		SIXTY_FOUR(each, 07)
+#define ALL(each)            \
+	SIXTY_FOUR(each, 00) \
+	SIXTY_FOUR(each, 01) \
+	SIXTY_FOUR(each, 02) \
+	SIXTY_FOUR(each, 03) \
+	SIXTY_FOUR(each, 04) SIXTY_FOUR(each, 05) SIXTY_FOUR(each, 06) SIXTY_FOUR(each, 07)
 
 #define DECLARE(n) static void step_##n(int left);
 #define LIST(n) step_##n,

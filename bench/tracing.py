@@ -30,7 +30,7 @@ def run(perch: Path, directory: Path) -> None:
         ours: Command = [perch, "trace", *options, "-o", OUTPUT, *DD]
         # Measured apart, since their long turns would leave few rounds for the others.
         strace, perf = measure([["strace", *strace_options, "-o", OUTPUT, *DD], theirs], directory)
-        alone, traced = measure([DD, ours], directory)
+        alone, traced = measure([DD, ours], directory, most_seconds=20)
         ratios = [cost.seconds / alone.seconds for cost in (strace, perf, traced)]
         is_met = ratios[-1] <= target and (bool(options) or is_complete(ours, directory))
         table.add(output, f"{alone.seconds * 1000:.0f}", *(f"{ratio:.1f}×" for ratio in ratios),

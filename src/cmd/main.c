@@ -165,7 +165,11 @@ int main(int argc, char **argv)
 	output_init(&invocation.output, false);
 	struct error *error = dispatch(&invocation);
 
-	error = error_first(error, output_finish(&invocation.output));
+	struct error *at_end = output_finish(&invocation.output);
+
+	// A broken pipe is only a consequence, if the pager never ran.
+	error = error && error->code == EPIPE ? error_first(at_end, error) :
+						error_first(error, at_end);
 	// Leaving the pager before the end is no failure.
 	if (!error || (invocation.output.pager && error->code == EPIPE)) {
 		error_destroy(error);

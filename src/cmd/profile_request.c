@@ -59,6 +59,15 @@ static struct error *no_stacks(const char *option)
 		option);
 }
 
+static bool asks_for_children(const struct profile_request *request)
+{
+	const struct column_request *columns = &request->column_request;
+
+	return request->children == CHOICE_YES ||
+	       strstr(columns->fields ?: "", "overhead_children") ||
+	       strstr(columns->sort ?: "", "overhead_children");
+}
+
 // Settles the defaults that depend on what was recorded.
 static struct error *settle_stacks(struct profile_request *request, const struct session *session)
 {
@@ -78,6 +87,10 @@ static struct error *settle_stacks(struct profile_request *request, const struct
 	is_stacked &= !profile->counts_branches;
 	profile->sums_children = is_stacked && request->children != CHOICE_NO &&
 				 !request->column_request.is_hierarchy;
+	if (!profile->sums_children && !session->quiet && asks_for_children(request))
+		warning_report("there is no Children column%s.",
+			       is_stacked ? " with --no-children or --hierarchy" :
+					    ", because no callchains are being read");
 	profile->wants_graphs = is_stacked && graph->shape != GRAPH_NONE;
 	profile->graph_key = graph->key;
 	profile->is_callers_first =

@@ -121,9 +121,11 @@ def test_leaving_the_pager_early_is_no_error(command):
     assert status == 0 and len(shown.splitlines()) == 1
 
 
-def test_a_missing_pager_is_an_error():
-    long_recording(10).save(path="perf.data")
-    status, shown = on_terminal("report", "-i", "perf.data", PAGER="no-such-pager")
+# The second writes more than a pipe holds, and so finds it broken.
+@pytest.mark.parametrize("command, samples", [("report", 10), ("script", 20000)])
+def test_a_missing_pager_is_an_error(command, samples):
+    long_recording(samples).save(path="perf.data")
+    status, shown = on_terminal(command, "-i", "perf.data", PAGER="no-such-pager")
     assert status == 1 and "the pager was not found" in shown
 
 

@@ -130,6 +130,12 @@ def test_throttling_is_given_as_a_share(programs):
     assert totals(path)["throttled"] == 100
 
 
+@pytest.mark.parametrize("options", [("--children",), ("-F", "overhead_children,sym")])
+def test_a_children_column_that_cannot_be_had_is_told_of(programs, options):
+    path = recording_of(programs / "work", [offset_of(programs / "work", "leaf")]).save()
+    assert "no Children column, because no callchains" in report(*options, path=path).stderr
+
+
 def test_short_names_change_only_the_text(tmp_path):
     program = compile_program("shapes.cc", tmp_path / "shapes", "-O0")
     symbols = re.findall(r" [tTW] (_ZSt16__introsort_loop\S+)", run("nm", program).stdout)

@@ -76,6 +76,13 @@ def test_so_it_does_in_a_recording_by_perf(jit, form, options):
     assert generated() == rightly_named("first", "second", "third")
 
 
+def test_stacks_give_the_addresses_of_code_that_replaced_other_code(jit):
+    record(*USER_TIME, "-g", jit, "dump", "+first", "+second")
+    text = perch("script", "-i", "out.data", "-F", "ip,sym").stdout
+    assert set(re.findall(r"(\w+)\w{3} (first|second)", text)) == {("500000000", "first"),
+                                                                   ("500000000", "second")}
+
+
 def test_and_in_a_pipe(jit):
     text = run("sh", "-c", f"{PERCH} record -N -e cpu-clock:u -o - {jit} dump +first +second | "
                            f"{PERCH} script -i - -F comm,ip,sym").stdout

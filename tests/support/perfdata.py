@@ -44,7 +44,8 @@ def padded(data, unit=8):
 
 
 def terminated(text, unit=8):
-    return padded((text if isinstance(text, bytes) else text.encode(errors="surrogateescape")) + b"\0", unit)
+    data = text if isinstance(text, bytes) else text.encode(errors="surrogateescape")
+    return padded(data + b"\0", unit)
 
 
 @dataclass

@@ -23,7 +23,7 @@ struct fault {
 
 static const struct fault faults[FAULTS] = {
 	[MODULE_STRIPPED] = { "stripped", "it is stripped",
-			      "Install its debug package ('find-dbgsym-packages %s' names Debian's), give --debuginfod, or add an unstripped copy with 'perch buildid-cache -a'." },
+			      "Install its debug package ('find-dbgsym-packages %s' names Debian's), run report with --debuginfod, or add an unstripped copy with 'perch buildid-cache -a'." },
 	[MODULE_INCOMPLETE_DWARF] = { "incomplete debug information", .fix = "Put that file back.",
 				      .keeps_names = true },
 	[MODULE_DAMAGED_DWARF] = { "damaged debug information", .fix = "Build or install it again.",

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The fields that name addresses: ip with its stack, addr, the branch stacks and trace.
+#include "binary/module_jit.h"
 #include "kernel/event/event.h"
 #include "kernel/sample_names.h"
 #include "model/kernel_namer.h"
@@ -120,14 +121,19 @@ static struct level whole_frame(const struct frame *frame, u64 fields, bool must
 	return level;
 }
 
-// A stack gives the kernel's frames by address, and the others by their offset in the file.
+// A stack gives the kernel's and generated code by address, and the others by their offset in the
+// file.
 static u64 shown_offset(const struct frame *frame)
 {
 	const struct module *module = frame->module;
 
 	if (module && module_is_kernel(module) && module->identity.kind != MODULE_KERNEL)
 		return module->identity.anchor_address + frame->offset;
-	return frame->offset;
+	const struct jit_function *generated =
+		module ? module_find_jit_function(frame->module, frame->offset) : NULL;
+
+	return generated ? generated->address + (frame->offset - generated->symbol.start) :
+			   frame->offset;
 }
 
 // Returns whether the stack ends here.
