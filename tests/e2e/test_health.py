@@ -118,8 +118,9 @@ def test_a_name_in_a_warning_stays_text():
 def test_throttling_is_given_as_a_share(programs):
     recording = new_recording(sample_period=10_000)
     recording.mmap2(str(programs / "work"), BASE, 1 << 20)
+    leaf = BASE + offset_of(programs / "work", "leaf")
     for _ in range(300):
-        recording.sample(ip=BASE + offset_of(programs / "work", "leaf"))
+        recording.sample(ip=leaf)
     # The second pause is one in which the task left the CPU.
     for start, end in (1_000_000, 2_000_000), (3_000_000, 900_000_000):
         recording.sideband(Type.THROTTLE, recording.words(start, 1, 1))
