@@ -39,7 +39,8 @@ def rightly_named(*names):
 
 
 def pid_in(data="out.data"):
-    return int(perch("script", "-i", data, "-F", "pid").stdout.split()[0])
+    """Of the last sample: the first can be that of a shell's child."""
+    return int(perch("script", "-i", data, "-F", "pid").stdout.split()[-1])
 
 
 @pytest.fixture

@@ -28,6 +28,8 @@
 #define PAGE ((size_t)4096)
 #define EXECUTABLE (PROT_READ | PROT_WRITE | PROT_EXEC)
 #define RUN_TIME_NS (40 * NSEC_PER_MSEC)
+// Between a change and the nearest sample, since a reader can relate the clocks only so well.
+#define MARGIN_US 2000
 #define LOOP_OFFSET 4
 #define LOOP_LINE 42
 
@@ -146,8 +148,10 @@ __attribute__((noinline)) static void run_generated(const struct jit *jit)
 
 	fflush(jit->file);
 	prctl(PR_SET_NAME, jit->name);
+	usleep(MARGIN_US);
 	while (clock_now_ns(CLOCK_THREAD_CPUTIME_ID) < end)
 		((void (*)(long))jit->function)(1000000);
+	usleep(MARGIN_US);
 }
 
 int main(int count, char **words)

@@ -119,7 +119,7 @@ static void append_comm(struct joiner *joiner, const char *comm)
 {
 	u32 number = interner_find(&joiner->comms, comm, strlen(comm));
 
-	if (number == INTERNER_ABSENT) {
+	if (number >= joiner->renames_of_comms.count) {
 		text_append_string(&joiner->key, comm);
 		return;
 	}

@@ -104,10 +104,12 @@ static void gather_traits(struct matcher *matcher, bool is_after, const struct p
 			if (!name ||
 			    interner_find(other_names, name, strlen(name)) != INTERNER_ABSENT)
 				continue;
-			add_traits(matcher, side, interner_find(&side->names, name, strlen(name)),
-				   place,
-				   profile_measures(profile, *row,
-						    table->leader->index)[MEASURE_SAMPLES]);
+			u32 binary = interner_find(&side->names, name, strlen(name));
+
+			if (binary < side->binaries.count)
+				add_traits(matcher, side, binary, place,
+					   profile_measures(profile, *row,
+							    table->leader->index)[MEASURE_SAMPLES]);
 		}
 	}
 }

@@ -6,6 +6,7 @@
 #include "kernel/sample_clock.h"
 
 #define LEAST_READING_GAP_NS (2 * NSEC_PER_MSEC)
+#define READING_ATTEMPTS 8
 // How far from the mapping of a file the time in its header can be, and that of its first record.
 #define HEADER_TOLERANCE_NS (20 * NSEC_PER_MSEC)
 #define FIRST_RECORD_TOLERANCE_NS NSEC_PER_SEC
@@ -34,20 +35,45 @@ static bool has_monotonic_times(const struct perf_event_attr *attr)
 	return attr->use_clockid && attr->clockid == CLOCK_MONOTONIC;
 }
 
+static void leave_gap(void)
+{
+	nanosleep(&(struct timespec){ .tv_nsec = LEAST_READING_GAP_NS }, NULL);
+}
+
+// Its sample time is the wall clock's. Of several tries, the quickest was least disturbed.
+static struct clock_reading read_clocks_at_once(void)
+{
+	struct clock_reading best = { 0 };
+	u64 least = UINT64_MAX;
+
+	for (int attempt = 0; attempt < READING_ATTEMPTS; attempt++) {
+		struct clock_reading reading = { .monotonic = clock_now_ns(CLOCK_MONOTONIC) };
+
+		reading.counter = read_counter();
+		reading.sample_time = clock_now_ns(CLOCK_REALTIME);
+		u64 taken = clock_now_ns(CLOCK_MONOTONIC) - reading.monotonic;
+
+		if (taken < least) {
+			least = taken;
+			best = reading;
+		}
+	}
+	return best;
+}
+
 void jit_clock_read(struct jit_clock *clock, const struct perf_event_attr *attr)
 {
 	u64 offset = 0;
 
 	if (clock->count &&
 	    clock_now_ns(CLOCK_MONOTONIC) < vector_last(clock)->monotonic + LEAST_READING_GAP_NS)
-		nanosleep(&(struct timespec){ .tv_nsec = LEAST_READING_GAP_NS }, NULL);
+		leave_gap();
 	if (!has_monotonic_times(attr) && !sample_clock_offset(attr, &offset))
 		return;
-	struct clock_reading reading = { .monotonic = clock_now_ns(CLOCK_MONOTONIC) };
+	struct clock_reading reading = read_clocks_at_once();
 
-	reading.counter = read_counter();
-	reading.sample_time = has_monotonic_times(attr) ? reading.monotonic :
-							  clock_now_ns(CLOCK_REALTIME) - offset;
+	reading.sample_time =
+		has_monotonic_times(attr) ? reading.monotonic : reading.sample_time - offset;
 	vector_push(clock, reading);
 }
 
@@ -66,6 +92,18 @@ static bool is_given_by(const struct clock_evidence *evidence, const struct jitd
 	return has_monotonic_times(evidence->attr);
 }
 
+// The readings are too close for the error in a second offset not to spoil the rate between them.
+static void read_rate(struct jit_clock *clock)
+{
+	struct clock_reading first = *vector_last(clock);
+
+	leave_gap();
+	struct clock_reading second = read_clocks_at_once();
+
+	second.sample_time = first.sample_time + (second.monotonic - first.monotonic);
+	vector_push(clock, second);
+}
+
 void jit_clock_infer(struct jit_clock *clock, const struct jitdump *dump,
 		     const struct clock_evidence *evidence, bool is_local)
 {
@@ -75,8 +113,8 @@ void jit_clock_infer(struct jit_clock *clock, const struct jitdump *dump,
 		read_scale(clock, &evidence->counter_scale);
 	if (!is_given && is_local) {
 		jit_clock_read(clock, evidence->attr);
-		if (uses_counter(dump))
-			jit_clock_read(clock, evidence->attr);
+		if (uses_counter(dump) && clock->count)
+			read_rate(clock);
 	}
 	// Failing all else, both clocks at least count from the boot.
 	if (!clock->count && !uses_counter(dump))
