@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Iterator
 
 from measure import Command, Table, measure
+from reading import recordings
 
 # Each turn starts a process with generated code of its own, and another that has a new name.
 STORM = "while ((++turn)); do grep -qP x+y <<< xy; (echo n$turn > /proc/self/comm); done"
@@ -60,7 +61,7 @@ def run_diff(perch: Path, directory: Path) -> None:
                   {"recording": 12, "perf s": 0, "perch s": 0, "faster": 7})
     for name in "stacks.data", "build.data":
         commands: list[Command] = [[tool, "diff", name, name] for tool in (Path("perf"), perch)]
-        perf, ours = (cost.seconds for cost in measure(commands, directory))
+        perf, ours = (cost.seconds for cost in measure(commands, recordings(directory, 1)))
         table.add(name, f"{perf:.2f}", f"{ours:.2f}", f"{perf / ours:.1f}×")
 
 

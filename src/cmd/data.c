@@ -71,17 +71,18 @@ static const struct option_spec data_options[] = {
 
 static struct error *choose_format(struct data_settings *settings, const struct format **format)
 {
-	*format = NULL;
+	const char **path = &settings->export.path;
+
 	for (size_t id = 0; id < FORMATS; id++) {
 		if (!settings->paths[id])
 			continue;
-		if (*format)
+		if (*path)
 			return error_create("give one format at a time, not %s and %s",
 					    (*format)->name, formats[id].name);
 		*format = &formats[id];
-		settings->export.path = settings->paths[id];
+		*path = settings->paths[id];
 	}
-	return *format ? NULL : error_create("give a format and a path, as in --to-json FILE");
+	return *path ? NULL : error_create("give a format and a path, as in --to-json FILE");
 }
 
 static struct error *check_request(struct data_settings *settings, const struct arguments *operands,
@@ -144,7 +145,7 @@ static void report_result(const struct export *export, const struct format *form
 static struct error *run_data(struct invocation *invocation)
 {
 	struct data_settings settings = { 0 };
-	const struct format *format;
+	const struct format *format = formats;
 	AUTO_SESSION *session = NULL;
 
 	if (!invocation_parse(invocation, &settings))

@@ -2,7 +2,7 @@
 // main calls mid calls leaf, a hot loop that uses an inlined helper. The type that leaf is made
 // for gives it a v0 name of more than a thousand characters.
 use std::collections::{BTreeMap, HashMap};
-use std::hint::black_box;
+use std::{mem, ptr};
 
 macro_rules! nested {
     () => { u8 };
@@ -35,7 +35,8 @@ fn helper(value: u64) -> u64 {
 
 #[inline(never)]
 fn leaf<T>(mut value: u64) -> u64 {
-    for _ in 0..black_box(300_000 + size_of::<T>()) {
+    // The optimiser must not know the count. Debian's Rust has no black_box yet.
+    for _ in 0..unsafe { ptr::read_volatile(&(300_000 + mem::size_of::<T>())) } {
         value = helper(value);
     }
     value
@@ -52,5 +53,5 @@ fn main() {
         *counts.entry(mid(round).to_string()).or_insert(0) += 1;
     }
     let sorted: BTreeMap<_, _> = counts.into_iter().collect();
-    println!("{:?}", sorted.first_key_value());
+    println!("{:?}", sorted.iter().next());
 }

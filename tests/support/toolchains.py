@@ -77,5 +77,9 @@ def compile_32_bit(source, output, *flags):
 def compile_rust(output, *flags):
     if not shutil.which("rustc") or run("rustc", "--version", check=False).returncode:
         pytest.skip("needs rustc")
-    run("rustc", "--edition=2021", "-O", "-g", PROGRAMS / "work.rs", "-o", output, *flags)
+    result = run("rustc", "--edition=2021", "-O", "-g", PROGRAMS / "work.rs", "-o", output, *flags,
+                 check=False)
+    if "is unstable" in result.stderr:
+        pytest.skip(f"this rustc is too old for {flags}")
+    assert not result.returncode, result.stderr
     return output
