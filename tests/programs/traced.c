@@ -241,8 +241,8 @@ static void mixed_results(int count)
 {
 	while (count--) {
 		check(!access("/", F_OK));
-		access("/no/such/file", F_OK);
-		access("/dev/null/x", F_OK);
+		check(access("/no/such/file", F_OK));
+		check(access("/dev/null/x", F_OK));
 	}
 	usleep(30000);
 }

@@ -22,8 +22,8 @@ struct fault {
 };
 
 static const struct fault faults[FAULTS] = {
-	[MODULE_STRIPPED] = { "stripped", "it is stripped",
-			      "Install its debug package ('find-dbgsym-packages %s' names Debian's), run report with --debuginfod, or add an unstripped copy with 'perch buildid-cache -a'." },
+	[MODULE_STRIPPED] = { "stripped", .cause = "it is stripped",
+			      .fix = "Install its debug package ('find-dbgsym-packages %s' names Debian's), run report with --debuginfod, or add an unstripped copy with 'perch buildid-cache -a'." },
 	[MODULE_INCOMPLETE_DWARF] = { "incomplete debug information", .fix = "Put that file back.",
 				      .keeps_names = true },
 	[MODULE_DAMAGED_DWARF] = { "damaged debug information", .fix = "Build or install it again.",
@@ -41,10 +41,11 @@ static const struct fault faults[FAULTS] = {
 	[MODULE_HIDDEN] = { "hidden",
 			    .fix = "Run as root, or after 'sysctl kernel.kptr_restrict=0'." },
 	[MODULE_NO_JIT_FILE] = { "undescribed JIT code",
-				 "nothing describes the code that it generated" },
+				 .cause = "nothing describes the code that it generated" },
 	[MODULE_DAMAGED_JIT_FILE] = { "damaged JIT file", .fix = "Record again.",
 				      .loss = "names may be missing or wrong" },
-	[FAULT_UNMAPPED] = { "not mapped", "the recording does not say what was mapped there" },
+	[FAULT_UNMAPPED] = { "not mapped",
+			     .cause = "the recording does not say what was mapped there" },
 };
 
 // By the start of the name of one of their binaries.

@@ -56,7 +56,7 @@ static void put_string(struct walk *walk, const char *name, const char *string, 
 		text_printf(walk->out, "\t\tstring %s;\n", unique_name(walk, name));
 		return;
 	}
-	text_append_escaped(walk->out, string, limit ? strnlen(string, limit) : 0);
+	text_append_escaped(walk->out, string, string ? strnlen(string, limit) : 0);
 	text_append_char(walk->out, '\0');
 }
 

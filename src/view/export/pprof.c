@@ -24,7 +24,7 @@ struct pprof {
 	struct pprof_code code;
 	VECTOR(const struct stack_measure *) measures;
 	// For each series, its place in `measures` plus one, or zero if it is left out.
-	struct u32_list columns;
+	u32 *columns;
 	// For each thread, the label fields of its samples.
 	VECTOR(struct text) labels;
 	struct text message;
@@ -36,16 +36,19 @@ static void add_measure(struct pprof *pprof, const struct stack_measure *measure
 {
 	vector_push(&pprof->measures, measure);
 	vector_for_each(series, &measure->series)
-		pprof->columns.items[*series] = pprof->measures.count;
+		pprof->columns[*series] = pprof->measures.count;
 }
 
-static void choose_measures(struct pprof *pprof, const struct export_stacks *stacks, bool only_one)
+// Returns the first.
+static const struct stack_measure *
+choose_measures(struct pprof *pprof, const struct export_stacks *stacks, bool only_one)
 {
-	vector_extend_to(&pprof->columns, pprof->tree->series.count);
+	pprof->columns = xcalloc(pprof->tree->series.count, sizeof(*pprof->columns));
 	vector_for_each(measure, &stacks->measures) {
 		if (only_one ? measure == stacks->chosen : measure->event != NULL)
 			add_measure(pprof, measure);
 	}
+	return pprof->measures.count ? pprof->measures.items[0] : stacks->chosen;
 }
 
 // Servers that collect profiles know time by these names.
@@ -66,9 +69,8 @@ static void put_type(struct pprof *pprof, unsigned field, const char *name, bool
 	protobuf_put_nested(&pprof->message, field, &pprof->list);
 }
 
-static void put_types(struct pprof *pprof)
+static void put_types(struct pprof *pprof, const struct stack_measure *first)
 {
-	const struct stack_measure *first = pprof->measures.items[0];
 	struct weight total = pprof->tree->series.items[first->series.items[0]].total;
 
 	vector_for_each(measure, &pprof->measures) {
@@ -139,7 +141,7 @@ static void put_sample(struct pprof *pprof, const struct stack_count *count)
 		protobuf_put_varint(&pprof->list, pprof_code_location(&pprof->code, node, callee));
 	protobuf_put_nested(&pprof->sample, SAMPLE_LOCATIONS, &pprof->list);
 	for (u32 column = 1; column <= pprof->measures.count; column++) {
-		bool is_own = column == pprof->columns.items[count->series];
+		bool is_own = column == pprof->columns[count->series];
 
 		protobuf_put_varint(&pprof->list, is_own ? count->weight.samples : 0);
 		protobuf_put_varint(&pprof->list, is_own ? count->weight.period : 0);
@@ -157,7 +159,7 @@ static u64 put_samples(struct pprof *pprof)
 	vector_for_each(thread, &pprof->tree->threads)
 		vector_push(&pprof->labels, labels_of(pprof, thread));
 	vector_for_each(count, &pprof->tree->counts) {
-		if (!pprof->columns.items[count->series])
+		if (!pprof->columns[count->series])
 			continue;
 		put_sample(pprof, count);
 		samples += count->weight.samples;
@@ -169,7 +171,7 @@ static void pprof_deinit(struct pprof *pprof)
 {
 	pprof_code_deinit(&pprof->code);
 	vector_deinit(&pprof->measures);
-	vector_deinit(&pprof->columns);
+	free(pprof->columns);
 	vector_for_each(labels, &pprof->labels)
 		text_deinit(labels);
 	vector_deinit(&pprof->labels);
@@ -193,8 +195,7 @@ struct error *export_pprof(struct export *export)
 	stacks.settings.inlines = CHOICE_NO;
 	stacks.settings.keeps_timeline = true;
 	TRY(export_stacks_read(&stacks, export, false));
-	choose_measures(&pprof, &stacks, export_chooses_measure(export));
-	put_types(&pprof);
+	put_types(&pprof, choose_measures(&pprof, &stacks, export_chooses_measure(export)));
 	put_times(&pprof);
 	export->sample_count = put_samples(&pprof);
 	pprof_code_put(&pprof.code, &pprof.message);

@@ -5,12 +5,14 @@
 
 #include <stdbool.h>
 
+// NOLINTBEGIN(bugprone-reserved-identifier): libbpf's headers need the kernel's names.
 typedef unsigned char u8, __u8;
 typedef unsigned short u16, __u16, __be16;
 typedef unsigned int u32, __u32, __be32, __wsum;
 typedef unsigned long long u64, __u64;
 typedef int s32, __s32;
 typedef long long s64, __s64;
+// NOLINTEND(bugprone-reserved-identifier)
 
 #include <bpf/bpf_helpers.h>
 
