@@ -156,7 +156,12 @@ def test_stubs_are_named_after_their_targets(detours, function, stub):
     if stub == "labs@plt" and "INTERP" not in run("readelf", "-l", detours).stdout:
         pytest.skip("a static program calls the library directly")
     stacks = profile(detours, function, event="cpu-clock/period=50000/u")
-    assert_rooted(stacks, stub, function, "mid", "main")
+    # A stub is one instruction, at which a processor may seldom take an interrupt.
+    below = {stack[0]: stack[1:4] for stack in stacks if stack[1:2] == [function]}
+    assert "[unknown]" not in below and not any(name.startswith("_init") for name in below)
+    if stub not in below:
+        pytest.skip("this processor took no sample in the stub")
+    assert below[stub] == [function, "mid", "main"]
 
 
 @pytest.mark.parametrize("flags", ["-Csymbol-mangling-version=v0", "-Csplit-debuginfo=packed"])

@@ -2,6 +2,7 @@
 #include "capture/keep/jit_keeper.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -26,7 +27,13 @@ struct jit_process {
 	int directory_fd;
 	char *map_path;
 	int map_fd;
+	// The first map that was its own, which may be the same file.
+	int first_map_fd;
 	int dump_fd;
+	// Its latest mapping, without the path, and a second jitdump file. An exec that is yet to
+	// be heard of may have come before them.
+	struct task_sighting latest;
+	int later_dump_fd;
 };
 
 // The process chooses what is at these paths, so a link is not followed.
@@ -40,6 +47,13 @@ static int open_plain_file(int directory_fd, const char *path)
 	return open(descriptor_path(found).string, O_RDONLY | O_CLOEXEC);
 }
 
+static bool has_stale_map(const struct jit_process *process)
+{
+	struct stat status;
+
+	return !fstat(process->map_fd, &status) && file_modified_at(&status) < process->started_at;
+}
+
 // The newest file of that name is the one that counts, and one that is deleted stays.
 static void look_for_map(struct jit_process *process)
 {
@@ -51,6 +65,8 @@ static void look_for_map(struct jit_process *process)
 		return;
 	file_close(&process->map_fd);
 	process->map_fd = fd;
+	if (process->first_map_fd < 0 && !has_stale_map(process))
+		process->first_map_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 }
 
 static int open_dump(const struct task_sighting *sighting)
@@ -86,7 +102,9 @@ static struct jit_process *process_create(struct jit_keeper *keeper,
 					open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC),
 		.map_path = jit_map_path(procfs_own_pid(pid)),
 		.map_fd = -1,
+		.first_map_fd = -1,
 		.dump_fd = -1,
+		.later_dump_fd = -1,
 	};
 	used->value = true;
 	look_for_map(process);
@@ -97,16 +115,11 @@ static void process_destroy(struct jit_process *process)
 {
 	file_close(&process->directory_fd);
 	file_close(&process->map_fd);
+	file_close(&process->first_map_fd);
 	file_close(&process->dump_fd);
+	file_close(&process->later_dump_fd);
 	free(process->map_path);
 	free(process);
-}
-
-static bool has_stale_map(const struct jit_process *process)
-{
-	struct stat status;
-
-	return !fstat(process->map_fd, &status) && file_modified_at(&status) < process->started_at;
 }
 
 static struct error *store_files(struct jit_keeper *keeper, struct jit_process *process)
@@ -139,9 +152,12 @@ static struct error *store_files(struct jit_keeper *keeper, struct jit_process *
 // A brief process may end before its samples are drained. One with no files needs an entry only
 // lest it be taken for the first that had its pid.
 static void retire(struct jit_keeper *keeper, struct jit_process *process,
-		   const struct map *sampled)
+		   const struct map *sampled, bool has_successor)
 {
 	look_for_map(process);
+	// By now the newest file may be that of the next program to run under this pid.
+	if (has_successor && process->first_map_fd >= 0)
+		dup3(process->first_map_fd, process->map_fd, O_CLOEXEC);
 	bool has_files = process->map_fd >= 0 || process->dump_fd >= 0;
 	bool may_be_sampled = process->noticed_at || map_get(sampled, (u32)process->pid);
 
@@ -156,11 +172,25 @@ static void take_mapping(struct jit_keeper *keeper, const struct task_sighting *
 	struct jit_process *process = entry->pointer ?: process_create(keeper, sighting);
 
 	entry->pointer = process;
-	if (sighting->kind != SIGHTED_JITDUMP || process->dump_fd >= 0)
+	if (sighting->time > process->latest.time)
+		process->latest =
+			(struct task_sighting){ sighting->time, .mapping = sighting->mapping };
+	if (sighting->kind != SIGHTED_JITDUMP)
 		return;
-	process->dump_fd = open_dump(sighting);
+	file_close(&process->later_dump_fd);
+	*(process->dump_fd < 0 ? &process->dump_fd : &process->later_dump_fd) = open_dump(sighting);
 	if (!keeper->clock.count)
 		jit_clock_read(&keeper->clock, keeper->attr);
+}
+
+// What was taken for the process's own turns out to be that of the next program with its pid.
+static void hand_over(struct jit_keeper *keeper, struct jit_process *process)
+{
+	struct jit_process *next = process_create(keeper, &process->latest);
+
+	next->dump_fd = process->later_dump_fd;
+	process->later_dump_fd = -1;
+	map_claim(&keeper->processes, (u32)next->pid)->pointer = next;
 }
 
 void jit_keeper_take(struct jit_keeper *keeper, const struct task_sighting *sighting,
@@ -182,7 +212,9 @@ void jit_keeper_take(struct jit_keeper *keeper, const struct task_sighting *sigh
 		process->born_at = MAX(process->born_at, is_birth ? sighting->time : 0);
 	} else if (process && (sighting->time || !is_birth)) {
 		map_remove(&keeper->processes, pid);
-		retire(keeper, process, sampled);
+		if (is_birth && process->latest.time > sighting->time)
+			hand_over(keeper, process);
+		retire(keeper, process, sampled, is_birth);
 	}
 }
 
@@ -200,7 +232,7 @@ void jit_keeper_work(struct jit_keeper *keeper)
 void jit_keeper_finish(struct jit_keeper *keeper, const struct map *sampled)
 {
 	map_for_each(entry, &keeper->processes)
-		retire(keeper, entry->pointer, sampled);
+		retire(keeper, entry->pointer, sampled, false);
 	map_deinit(&keeper->processes);
 }
 
