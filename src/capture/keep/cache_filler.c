@@ -81,7 +81,7 @@ static void read_mail(struct cache_filler *filler)
 		if (sighting->id.size)
 			binary_keeper_take(&filler->binaries, sighting);
 		else
-			jit_keeper_take(&filler->jits, sighting, &filler->sampled_processes);
+			jit_keeper_take(&filler->jits, sighting);
 	}
 }
 

@@ -149,19 +149,17 @@ static struct error *store_files(struct jit_keeper *keeper, struct jit_process *
 				       NULL;
 }
 
-// A brief process may end before its samples are drained. One with no files needs an entry only
-// lest it be taken for the first that had its pid.
-static void retire(struct jit_keeper *keeper, struct jit_process *process,
-		   const struct map *sampled, bool has_successor)
+// A process may end before its samples are drained, so it counts as sampled. One with no files
+// needs an entry only lest it be taken for the first that had its pid.
+static void retire(struct jit_keeper *keeper, struct jit_process *process, bool has_successor)
 {
 	look_for_map(process);
 	// By now the newest file may be that of the next program to run under this pid.
 	if (has_successor && process->first_map_fd >= 0)
 		dup3(process->first_map_fd, process->map_fd, O_CLOEXEC);
 	bool has_files = process->map_fd >= 0 || process->dump_fd >= 0;
-	bool may_be_sampled = process->noticed_at || map_get(sampled, (u32)process->pid);
 
-	if (may_be_sampled && (has_files || process->has_used_pid))
+	if (has_files || process->has_used_pid)
 		keeper->error = error_first(keeper->error, store_files(keeper, process));
 	process_destroy(process);
 }
@@ -193,8 +191,7 @@ static void hand_over(struct jit_keeper *keeper, struct jit_process *process)
 	map_claim(&keeper->processes, (u32)next->pid)->pointer = next;
 }
 
-void jit_keeper_take(struct jit_keeper *keeper, const struct task_sighting *sighting,
-		     const struct map *sampled)
+void jit_keeper_take(struct jit_keeper *keeper, const struct task_sighting *sighting)
 {
 	u32 pid = sighting->mapping.pid;
 	struct jit_process *process = map_get_pointer(&keeper->processes, pid);
@@ -214,7 +211,7 @@ void jit_keeper_take(struct jit_keeper *keeper, const struct task_sighting *sigh
 		map_remove(&keeper->processes, pid);
 		if (is_birth && process->latest.time > sighting->time)
 			hand_over(keeper, process);
-		retire(keeper, process, sampled, is_birth);
+		retire(keeper, process, is_birth);
 	}
 }
 
@@ -231,8 +228,15 @@ void jit_keeper_work(struct jit_keeper *keeper)
 
 void jit_keeper_finish(struct jit_keeper *keeper, const struct map *sampled)
 {
-	map_for_each(entry, &keeper->processes)
-		retire(keeper, entry->pointer, sampled, false);
+	map_for_each(entry, &keeper->processes) {
+		struct jit_process *process = entry->pointer;
+
+		// One that was there at the start and never ran needs no entry.
+		if (process->noticed_at || map_get(sampled, (u32)process->pid))
+			retire(keeper, process, false);
+		else
+			process_destroy(process);
+	}
 	map_deinit(&keeper->processes);
 }
 

@@ -26,8 +26,7 @@ struct jit_keeper {
 };
 
 // `sampled` is the set of pids that have samples.
-void jit_keeper_take(struct jit_keeper *keeper, const struct task_sighting *sighting,
-		     const struct map *sampled);
+void jit_keeper_take(struct jit_keeper *keeper, const struct task_sighting *sighting);
 // Looks for maps that have appeared, and keeps up with the clocks.
 void jit_keeper_work(struct jit_keeper *keeper);
 // Stores the files of the processes that are left.
