@@ -25,10 +25,9 @@ struct jit_keeper {
 	struct jit_clock clock;
 };
 
-// `sampled` is the set of pids that have samples.
 void jit_keeper_take(struct jit_keeper *keeper, const struct task_sighting *sighting);
 // Looks for maps that have appeared, and keeps up with the clocks.
 void jit_keeper_work(struct jit_keeper *keeper);
-// Stores the files of the processes that are left.
+// Stores the files of the processes that are left. `sampled` is the set of pids that have samples.
 void jit_keeper_finish(struct jit_keeper *keeper, const struct map *sampled);
 void jit_keeper_deinit(struct jit_keeper *keeper);

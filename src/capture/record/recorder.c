@@ -332,6 +332,15 @@ void recorder_stop(struct recorder *recorder)
 	recorder->was_told_to_stop = true;
 }
 
+static void stop_listening(struct recorder *recorder)
+{
+	if (!recorder->is_listening)
+		return;
+	recorder->is_listening = false;
+	control_close(&recorder->control);
+	stop_signals_deinit(&recorder->signals);
+}
+
 struct error *recorder_close(struct recorder *recorder, struct recorder_result *result)
 {
 	struct record_files *files = &recorder->files;
@@ -341,10 +350,10 @@ struct error *recorder_close(struct recorder *recorder, struct recorder_result *
 		files->current->destination.path && !recorder->settings->rotation.stamps_names;
 	result->output_name = files->current->destination.name;
 	error = error_first(error, record_files_close(files));
-	if (recorder->is_listening) {
-		control_close(&recorder->control);
-		stop_signals_deinit(&recorder->signals);
-	}
+	// A signal may cut short the wait for a workload, but one that merely comes late must not
+	// cost the copies.
+	if (recorder->workload.pid)
+		stop_listening(recorder);
 	result->totals = files->totals;
 	result->has_reached_size_limit = recorder->has_reached_size_limit;
 	result->exit_status = end_workload(recorder);
@@ -352,6 +361,7 @@ struct error *recorder_close(struct recorder *recorder, struct recorder_result *
 	if (recorder->is_complete)
 		fill_cache(recorder);
 	cache_filler_destroy(files->binaries.filler);
+	stop_listening(recorder);
 	ring_set_deinit(&recorder->rings);
 	free(recorder);
 	return error;
